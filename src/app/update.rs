@@ -1,6 +1,6 @@
 //! One turn of the event loop: events in, then effects and Scenes out.
 
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use deskimp_core::app::{DesktopStatus, Event, RequestId};
 use deskimp_core::model::input::Input;
@@ -21,6 +21,7 @@ impl DesktopClient for App {
 
     fn update(&mut self, now: Instant, desktop: &mut dyn Desktop) -> Next {
         self.configure(now, desktop);
+        self.core.handle(now, Event::Clock(SystemTime::now()));
         self.core.handle(now, Event::Tick);
         self.apply_effects(now, desktop);
         let messages: Vec<_> = self.inbox.try_iter().take(MAX_MESSAGES_A_TURN).collect();

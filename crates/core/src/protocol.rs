@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::activity::{Launch, Report, State};
+use crate::activity::{Details, Launch, Report, State};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Rect;
 use crate::model::hotkey::HotkeyAction;
@@ -85,6 +85,8 @@ pub struct StateReport {
     /// Leads to the window that a click should raise, and whose focus marks the activity as seen.
     pub lineage: Option<ProcessAncestry>,
     pub launch: Option<Launch>,
+    /// From our own hooks. Its form may change.
+    pub details: Option<Box<Details>>,
 }
 
 /// The pet's answer to a request.
@@ -167,4 +169,6 @@ pub struct ActivityStatus {
     pub title: Option<String>,
     pub project: Option<String>,
     pub message: Option<String>,
+    /// What its card shows when open. `None` with `privacy` on.
+    pub details: Option<Box<Details>>,
 }

@@ -61,6 +61,7 @@ pub fn report(
             title: next.title.clone(),
             project: meta.folder.as_deref().and_then(project_name),
             message: next.message.clone(),
+            details: Box::default(),
             location: thread.place.location.clone(),
             launch: next.launch,
             may_await_approval: next.may_await_approval,

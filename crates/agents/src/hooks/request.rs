@@ -27,5 +27,16 @@ fn state_request(agent: HookAgent, report: HookReport, caller: Caller) -> Reques
     let HookReport { id, state, title, project, message } = report;
     let Caller { pid, lineage, launch } = caller;
     let (id, agent) = (Some(id), Some(agent.name().into()));
-    Request::State(StateReport { state, id, title, message, project, agent, pid, lineage, launch })
+    Request::State(StateReport {
+        state,
+        id,
+        title,
+        message,
+        project,
+        agent,
+        pid,
+        lineage,
+        launch,
+        details: None,
+    })
 }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use super::{Activity, Host, LONGEST_TEXT, Report, State, ThreadId, sanitize};
+use super::{Activity, Attention, Details, Host, LONGEST_TEXT, Report, State, ThreadId, sanitize};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::location::SessionLocation;
 use crate::model::text::one_line;
@@ -58,28 +58,36 @@ impl ActivityList {
         // A repeated "working" or "waiting" keeps its start time. A repeated finish is a new one.
         let continued =
             old.as_ref().filter(|old| old.state == report.state && !old.state.is_finished());
+        let attention = continued.map_or(Attention::Unchecked, |old| old.attention);
         let (since, serial) = continued.map(|old| (old.since, old.serial)).unwrap_or_else(|| {
             self.last_serial += 1;
             (now.checked_sub(report.age).unwrap_or(now), self.last_serial)
         });
-        let (old_title, old_project, old_whereabouts) =
-            old.map(|old| (old.title, old.project, old.location)).unwrap_or_default();
-        self.insert(Activity {
+        let (old_title, old_project, old_location, old_details) =
+            old.map(|old| (old.title, old.project, old.location, old.details)).unwrap_or_default();
+        let mut activity = Activity {
             id,
             agent: one_line(&report.agent, LONGEST_TEXT),
             state: report.state,
             title: report.title.as_deref().and_then(sanitize).or(old_title),
             project: report.project.as_deref().and_then(sanitize).or(old_project),
-            message: report.message.as_deref().and_then(sanitize),
+            message: None,
+            details: old_details,
             location: if report.location == SessionLocation::Unknown {
-                old_whereabouts
+                old_location
             } else {
                 report.location
             },
+            attention,
             leaves_at: None,
             since,
             serial,
-        });
+        };
+        activity.describe(report.message.as_deref(), *report.details);
+        if !activity.can_be_looked_at() {
+            activity.attention = Attention::Elsewhere;
+        }
+        self.insert(activity);
     }
 
     fn insert(&mut self, activity: Activity) {
@@ -130,6 +138,20 @@ impl ActivityList {
         if let Some(position) = self.position(id) {
             let activity = &mut self.activities[position];
             activity.title = sanitize(title).or(activity.title.take());
+        }
+    }
+
+    pub fn describe(&mut self, id: &ThreadId, message: Option<&str>, details: Details) {
+        if let Some(position) = self.position(id) {
+            self.activities[position].describe(message, details);
+        }
+    }
+
+    /// Notes the answer to a check, unless the thread's state has changed since it was made.
+    pub fn set_attention(&mut self, id: &ThreadId, serial: u64, attention: Attention) {
+        if let Some(position) = self.position(id).filter(|&it| self.activities[it].serial == serial)
+        {
+            self.activities[position].attention = attention;
         }
     }
 

@@ -1,8 +1,10 @@
 //! What each agent thread is doing.
 
 pub mod card;
+mod details;
 mod last_words;
 mod list;
+mod subject;
 mod thread_id;
 pub mod window;
 
@@ -10,8 +12,10 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::details::{ContextUse, Details, Progress, Quota};
 pub use self::last_words::{is_question, last_words};
 pub use self::list::{ActivityList, FocusObservation, MAX_ACTIVITIES};
+pub use self::subject::{ChangeKind, Choice, FileChange, LONGEST_SUBJECT, Question, Subject};
 pub use self::thread_id::{Host, ThreadId};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::location::SessionLocation;
@@ -82,6 +86,8 @@ pub enum AgentEvent {
     Report(Report),
     /// Names an activity if it is still listed, and never brings one back.
     Retitle { id: String, title: String },
+    /// Replaces what an activity says if it is still listed. It never makes news.
+    Describe { id: String, message: Option<String>, details: Box<Details> },
     /// Whether a source is live, and what it can't see. It replaces the last one of that name.
     Source(Diagnostic),
     /// The source of this name is no longer followed.
@@ -98,8 +104,11 @@ pub struct Report {
     pub state: State,
     pub title: Option<String>,
     pub project: Option<String>,
-    /// One line on what it needs, why it failed, or its last words.
+    /// One line on what it needs, why it failed, or its last words. Left out, it is the summary of
+    /// the details' subject.
     pub message: Option<String>,
+    #[serde(default)]
+    pub details: Box<Details>,
     pub location: SessionLocation,
     #[serde(default)]
     pub launch: Launch,
@@ -108,6 +117,15 @@ pub struct Report {
     pub may_await_approval: bool,
     /// How long it had been in this state when we first saw it.
     pub age: Duration,
+}
+
+/// Whether a thread's terminal is in front, as far as that has been checked since its state changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Attention {
+    /// A check is under way, or it is working and needs none.
+    Unchecked,
+    InFront,
+    Elsewhere,
 }
 
 /// A thread that is working, waiting, or finished and not yet seen.
@@ -120,7 +138,9 @@ pub struct Activity {
     pub title: Option<String>,
     pub project: Option<String>,
     pub message: Option<String>,
+    pub details: Box<Details>,
     pub location: SessionLocation,
+    pub attention: Attention,
     /// When it entered this state.
     pub since: Instant,
     /// Counts changes of state across the list, so it also orders two made at the same instant.
@@ -134,11 +154,25 @@ impl Activity {
         self.leaves_at.is_some()
     }
 
+    /// Whether it has a window here whose focus can be checked.
+    pub fn can_be_looked_at(&self) -> bool {
+        self.id.host == Host::Local && self.location.has_process()
+    }
+
     /// The report that would make this activity again.
     pub fn to_report(&self, now: Instant) -> Report {
-        let Self { id, agent, state, title, project, message, location, since, .. } = self.clone();
-        let (id, age) = (id.key, now - since);
-        Report { id, agent, state, title, project, message, location, age, ..Report::default() }
+        let Self { id, agent, state, title, project, message, details, location, .. } =
+            self.clone();
+        let (id, age) = (id.key, now - self.since);
+        let report = Report { id, agent, state, title, project, ..Report::default() };
+        Report { message, details, location, age, ..report }
+    }
+
+    /// Takes a report's message and details.
+    fn describe(&mut self, message: Option<&str>, details: Details) {
+        *self.details = details.or_lasting(std::mem::take(&mut *self.details)).bounded();
+        self.message =
+            message.and_then(sanitize).or_else(|| self.details.subject.as_ref()?.summary());
     }
 
     fn ends(&self, clear_after: Duration) -> Option<Instant> {

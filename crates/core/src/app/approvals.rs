@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::activity::window::SoughtThread;
-use crate::activity::{Host, Report, State, ThreadId};
+use crate::activity::{Details, Host, Report, State, ThreadId};
 use crate::behavior::Behavior;
 use crate::model::location::SessionLocation;
 
@@ -43,6 +43,13 @@ impl ApprovalChecks {
             self.due = None;
         }
         report
+    }
+
+    /// Keeps what a thread's card says now, for the report that a title may cause.
+    pub fn note_description(&mut self, id: &ThreadId, message: &Option<String>, details: &Details) {
+        if let Some(report) = self.reports.get_mut(id) {
+            (report.message, *report.details) = (message.clone(), details.clone());
+        }
     }
 
     /// Takes whether each thread's title asks for the user. One that could not be read stays as it was.

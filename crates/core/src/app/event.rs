@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
@@ -29,6 +30,8 @@ pub struct RequestId(pub u64);
 pub enum Event {
     /// Time has passed. Send it at each wake-up.
     Tick,
+    /// The time of day. Send it before each tick.
+    Clock(SystemTime),
     Input(Input),
     Desktop(DesktopStatus),
     Request(RequestId, Request),
@@ -119,7 +122,7 @@ pub enum Effect {
     WatchProcess(u32),
     UnwatchProcess(u32),
     CheckHotkey,
-    /// See which of these finished threads the focused window shows.
+    /// See which of these threads the focused window shows.
     CheckFocus(Vec<SoughtThread>),
     /// See which of these threads have a terminal whose title asks for the user.
     CheckTitles(Vec<SoughtThread>),

@@ -1,13 +1,13 @@
-//! When to ask whether the user is looking at finished work.
+//! When to ask whether the user is looking at a thread that waits or has finished.
 //!
 //! A change of focus is announced, but a switch of tab or pane is not. So while the focused window
-//! holds a finished thread among several terminals, that thread is checked again each second.
+//! holds such a thread among several terminals, that thread is checked again each second.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use crate::activity::window::{Sighting, SoughtThread};
-use crate::activity::{Activity, FocusObservation, Host, State, ThreadId};
+use crate::activity::{Attention, FocusObservation, State, ThreadId};
 use crate::behavior::Behavior;
 
 const RECHECK_AFTER: Duration = Duration::from_secs(1);
@@ -15,7 +15,7 @@ const RECHECK_AFTER: Duration = Duration::from_secs(1);
 /// Schedules checks of the focus, one at a time.
 #[derive(Default)]
 pub struct FocusChecks {
-    /// The newest finished activity that has been considered.
+    /// The newest activity that has been considered.
     last_serial: u64,
     has_focus_changed: bool,
     /// The threads of the check that is under way, by serial, and what it would mean to find each in
@@ -34,6 +34,16 @@ impl FocusChecks {
     /// Takes the answer to a check, and tells `behavior` what the user has seen.
     pub fn note_answer(&mut self, now: Instant, sightings: Vec<Sighting>, behavior: &mut Behavior) {
         let mut asked = std::mem::take(&mut self.asked);
+        let in_front: HashSet<_> =
+            sightings.iter().filter(|it| it.is_in_front).map(|it| it.serial).collect();
+        let attention = |serial| match in_front.contains(serial) {
+            true => Attention::InFront,
+            false => Attention::Elsewhere,
+        };
+        behavior.set_attention(
+            now,
+            asked.iter().map(|(serial, (id, _))| (id, *serial, attention(serial))),
+        );
         for sighting in sightings {
             let Some((id, meaning)) = asked.remove(&sighting.serial) else { continue };
             if let Some(how) = meaning.filter(|_| sighting.is_in_front) {
@@ -46,7 +56,7 @@ impl FocusChecks {
         }
     }
 
-    /// What to check now: whatever has just finished, all finished work if the focus has moved, and
+    /// What to check now: whatever has just begun to wait or finished, all of those if the focus has moved, and
     /// otherwise the watched threads once they are due.
     pub fn next(&mut self, now: Instant, behavior: &Behavior) -> Option<Vec<SoughtThread>> {
         if !self.asked.is_empty() {
@@ -55,7 +65,7 @@ impl FocusChecks {
         let (activities, last_serial) = (behavior.activities(), self.last_serial);
         let has_focus_changed = std::mem::take(&mut self.has_focus_changed);
         let mut wanted = Vec::new();
-        for state in [State::Failed, State::Review] {
+        for state in [State::Waiting, State::Failed, State::Review] {
             for activity in activities.in_state(state) {
                 let how = match activity.serial > last_serial {
                     true => FocusObservation::AlreadyFocused,
@@ -76,7 +86,7 @@ impl FocusChecks {
             }));
         }
 
-        wanted.retain(|(activity, _)| can_be_seen(activity));
+        wanted.retain(|(activity, _)| activity.can_be_looked_at() && !activity.is_seen());
         self.asked = wanted.iter().map(|(it, how)| (it.serial, (it.id.clone(), *how))).collect();
         (!wanted.is_empty()).then(|| wanted.iter().map(|(it, _)| behavior.sought(it)).collect())
     }
@@ -85,8 +95,4 @@ impl FocusChecks {
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.recheck_at.filter(|_| self.asked.is_empty())
     }
-}
-
-fn can_be_seen(activity: &Activity) -> bool {
-    activity.id.host == Host::Local && !activity.is_seen() && activity.location.has_process()
 }

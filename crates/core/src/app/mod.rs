@@ -28,6 +28,7 @@ use crate::model::diagnostic::Diagnostic;
 use crate::model::input::Appearance;
 use crate::model::menu::{Panel, Resize};
 use crate::model::preferences::Preferences;
+use crate::model::wall_clock::WallClock;
 use crate::pet::choice::LoadReason;
 use crate::protocol::Request;
 use crate::settings::state::PersistentState;
@@ -98,11 +99,12 @@ impl Core {
     }
 
     pub fn handle(&mut self, now: Instant, event: Event) {
-        if !matches!(event, Event::Tick | Event::Input(_) | Event::TurnEnded) {
+        if !matches!(event, Event::Tick | Event::Clock(_) | Event::Input(_) | Event::TurnEnded) {
             self.trim.note_work(now);
         }
         match event {
             Event::Tick => self.handle_tick(now),
+            Event::Clock(time) => return self.behavior.set_clock(WallClock { read_at: now, time }),
             Event::Input(input) => self.handle_input(now, input),
             Event::Desktop(status) => {
                 self.desktop = status;

@@ -22,6 +22,11 @@ impl Core {
             AgentEvent::Retitle { id, title } => {
                 self.behavior.retitle(now, &ThreadId { host, key: id }, &title)
             }
+            AgentEvent::Describe { id, message, details } => {
+                let id = ThreadId { host, key: id };
+                self.approvals.note_description(&id, &message, &details);
+                self.behavior.describe(now, &id, message.as_deref(), *details)
+            }
             AgentEvent::Source(source) => {
                 self.sources.retain(|old| old.topic != source.topic);
                 self.sources.push(source);
@@ -41,8 +46,18 @@ impl Core {
         now: Instant,
         report: StateReport,
     ) -> Result<(), String> {
-        let StateReport { state, id, title, message, project, agent, pid, lineage, launch } =
-            report;
+        let StateReport {
+            state,
+            id,
+            title,
+            message,
+            project,
+            agent,
+            pid,
+            lineage,
+            launch,
+            details,
+        } = report;
         let id = id.unwrap_or_else(|| DEFAULT_ID.into());
         if id.is_empty() || id.chars().count() > LONGEST_ID || id.contains(char::is_control) {
             return Err(format!("an id is 1 to {LONGEST_ID} characters on one line"));
@@ -61,6 +76,7 @@ impl Core {
             title,
             project,
             message,
+            details: details.unwrap_or_default(),
             location,
             launch,
             ..Report::default()

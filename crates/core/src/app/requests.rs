@@ -101,7 +101,8 @@ impl Core {
 }
 
 fn activity_status(activity: Activity, is_private: bool) -> ActivityStatus {
-    let Activity { id, agent, state, title, project, message, .. } = activity;
+    let Activity { id, agent, state, title, project, message, details, .. } = activity;
     let [title, message] = [title, message].map(|text| text.filter(|_| !is_private));
-    ActivityStatus { id: id.to_string(), agent, state, title, project, message }
+    let details = (!is_private).then_some(details);
+    ActivityStatus { id: id.to_string(), agent, state, title, project, message, details }
 }

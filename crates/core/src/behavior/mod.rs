@@ -19,7 +19,7 @@ pub mod tips;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use animator::{AnimationRequest, Animator};
 pub use card_layout::with_room_for_cards;
@@ -32,12 +32,15 @@ use timers::{Timer, Timers};
 
 use crate::activity::card::{CardContent, CardLayout};
 use crate::activity::window::{Namesakes, SoughtThread};
-use crate::activity::{Activity, ActivityList, FocusObservation, Host, Report, ThreadId};
+use crate::activity::{
+    Activity, ActivityList, Attention, Details, FocusObservation, Host, Report, ThreadId,
+};
 use crate::model::geometry::{Point, Rect};
 use crate::model::menu::Resize;
 use crate::model::monitor::Monitor;
 use crate::model::preferences::{Preferences, SavedPosition};
 use crate::model::scene::Scene;
+use crate::model::wall_clock::WallClock;
 use crate::pet::frames::Frames;
 use crate::pet::row::Row;
 
@@ -61,6 +64,9 @@ pub struct Behavior {
     visible: bool,
     full_screens: FullScreens,
     is_aside: bool,
+    /// The user has left the machine.
+    is_away: bool,
+    clock: WallClock,
     activities: ActivityList,
     namesakes: Namesakes,
     placement: Placement,
@@ -85,6 +91,8 @@ impl Behavior {
             visible: true,
             full_screens: FullScreens::default(),
             is_aside: false,
+            is_away: false,
+            clock: WallClock { read_at: now, time: SystemTime::UNIX_EPOCH },
             activities: ActivityList::default(),
             namesakes: Namesakes::default(),
             placement: Placement::new(width, places),
@@ -182,6 +190,38 @@ impl Behavior {
         self.refresh(now);
     }
 
+    pub fn describe(
+        &mut self,
+        now: Instant,
+        id: &ThreadId,
+        message: Option<&str>,
+        details: Details,
+    ) {
+        self.activities.describe(id, message, details);
+        self.refresh(now);
+    }
+
+    pub fn set_clock(&mut self, clock: WallClock) {
+        self.clock = clock;
+    }
+
+    pub fn set_away(&mut self, now: Instant, is_away: bool) {
+        self.is_away = is_away;
+        self.refresh(now);
+    }
+
+    /// Takes whether each thread, as it was at this serial, is in front.
+    pub fn set_attention<'a>(
+        &mut self,
+        now: Instant,
+        found: impl Iterator<Item = (&'a ThreadId, u64, Attention)>,
+    ) {
+        found.for_each(|(id, serial, attention)| {
+            self.activities.set_attention(id, serial, attention)
+        });
+        self.refresh(now);
+    }
+
     /// Marks one finished activity as seen, or with `None` all of them. `id` is as `status` gives it.
     pub fn dismiss(&mut self, now: Instant, id: Option<&str>) -> Result<(), String> {
         match id {
@@ -276,6 +316,19 @@ impl Behavior {
     /// Whether the pointer is on the pet or its cards.
     pub fn is_being_handled(&self) -> bool {
         self.pointer.is_hovering() || self.cards.is_expanded
+    }
+
+    pub fn is_away(&self) -> bool {
+        self.is_away
+    }
+
+    /// Whether the user is at the machine, with this thread's terminal in front.
+    pub fn is_looked_at(&self, activity: &Activity) -> bool {
+        activity.attention == Attention::InFront && !self.is_away
+    }
+
+    pub fn clock(&self) -> WallClock {
+        self.clock
     }
 
     pub fn preferences(&self) -> Preferences {

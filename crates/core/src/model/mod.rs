@@ -12,3 +12,4 @@ pub mod scene;
 pub mod secrets;
 pub mod sprite;
 pub mod text;
+pub mod wall_clock;

@@ -154,7 +154,10 @@ fn a_title_turns_an_open_call_into_waiting_and_back() {
         (vec![("a", true)], State::Waiting),
     ] {
         checked.titles = titles;
-        assert_eq!((checked.wait(1000), checked.state("a")), (vec![1], expected));
+        // A wait that begins is checked for the focus too.
+        let begins = expected == State::Waiting && checked.state("a") != expected;
+        let checks = vec![1; 1 + usize::from(begins)];
+        assert_eq!((checked.wait(1000), checked.state("a")), (checks, expected));
     }
     checked.send(open_call("a"));
     assert_eq!(checked.state("a"), State::Waiting);

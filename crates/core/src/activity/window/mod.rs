@@ -80,7 +80,7 @@ impl From<FindWindowError> for Whereabouts {
     }
 }
 
-/// How a finished thread stands in the window that has the focus.
+/// How a thread stands in the window that has the focus.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Sighting {
     pub serial: u64,
