@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use deskimp_core::activity::State;
+use deskimp_core::activity::card::motion::{CardKey, CardMotion, Pose};
 use deskimp_core::activity::card::{Card, CardLayout, SHADOW};
-use deskimp_core::model::geometry::{Rect, Size, scaled};
+use deskimp_core::behavior::Behavior;
+use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_core::model::scene::{Filter, Layer, Quad, Scene};
 use deskimp_core::model::sprite::Sprite;
 use deskimp_paint::theme::Theme;
@@ -15,23 +17,27 @@ use super::fonts::LazyFonts;
 
 /// Changes that come faster than this are painted together.
 const BETWEEN_PAINTS: Duration = Duration::from_millis(40);
+/// How far a new card slides, in logical pixels. It stays within the gap between it and the pet.
+const ENTRANCE: i32 = SHADOW;
 
 /// What a painted sprite shows.
 #[derive(PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "all but one are cards")]
 enum Picture {
     Badge(Vec<(State, usize)>),
     Card(Card),
 }
 
-/// Keeps each painted card until it changes.
+/// Keeps each painted card until it changes, and moves it to its place.
 #[derive(Default)]
 pub struct CardPainter {
     painted: Vec<((Picture, Size, Theme), Arc<Sprite>)>,
     last_paint: Option<Instant>,
-    scenes: Vec<(Layer, Scene)>,
-    /// What the scenes show, unless they are waiting for fonts.
+    badge: Option<Scene>,
+    motion: CardMotion<Arc<Sprite>>,
+    /// What is painted, unless it is waiting for fonts.
     shown: Option<(CardLayout, Theme)>,
-    /// When to catch up with a change that was held back.
+    /// When to draw the next frame, or catch up with a change that was held back.
     due: Option<Instant>,
 }
 
@@ -39,34 +45,31 @@ impl CardPainter {
     pub fn scenes(
         &mut self,
         now: Instant,
-        layout: &CardLayout,
+        behavior: &Behavior,
         fonts: &mut LazyFonts,
         theme: Theme,
     ) -> Vec<(Layer, Scene)> {
+        let layout = behavior.layout();
         let is_stale =
             self.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (layout, theme));
-        self.due =
+        let held_until =
             self.last_paint.map(|last| last + BETWEEN_PAINTS).filter(|&due| is_stale && now < due);
-        if is_stale && self.due.is_none() {
-            self.scenes = self.compose(now, layout, fonts, theme);
+        if is_stale && held_until.is_none() {
+            self.paint(now, behavior, fonts, theme);
             let is_whole = self.painted.len() == layout.cards.len() + layout.badge.iter().len();
             self.shown = is_whole.then(|| (layout.clone(), theme));
         }
-        self.scenes.clone()
+        self.due = held_until.into_iter().chain(self.motion.next_frame(now)).min();
+        let badge = self.badge.clone().map(|scene| (Layer::Badge, scene));
+        badge.into_iter().chain(self.cards_scene(now).map(|scene| (Layer::Cards, scene))).collect()
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.due
     }
 
-    fn compose(
-        &mut self,
-        now: Instant,
-        layout: &CardLayout,
-        fonts: &mut LazyFonts,
-        theme: Theme,
-    ) -> Vec<(Layer, Scene)> {
-        let before = std::mem::take(&mut self.painted);
+    fn paint(&mut self, now: Instant, behavior: &Behavior, fonts: &mut LazyFonts, theme: Theme) {
+        let (layout, before) = (behavior.layout(), std::mem::take(&mut self.painted));
         let mut sprite = |subject, size, paint: &mut dyn FnMut() -> Option<Sprite>| {
             let key = (subject, size, theme);
             let kept =
@@ -77,29 +80,37 @@ impl CardPainter {
             Some(sprite)
         };
 
-        let badge = layout.badge.as_ref().and_then(|shown| {
+        self.badge = layout.badge.as_ref().and_then(|shown| {
+            let mut paint = || badge::paint(shown, layout.scale, theme);
             let sprite =
-                sprite(Picture::Badge(shown.counts.clone()), shown.bounds.size(), &mut || {
-                    badge::paint(shown, layout.scale, theme)
-                })?;
-            Some((Layer::Badge, Scene::single(shown.bounds, sprite, Filter::Smooth)))
+                sprite(Picture::Badge(shown.counts.clone()), shown.bounds.size(), &mut paint)?;
+            Some(Scene::single(shown.bounds, sprite, Filter::Smooth))
         });
-        let shadow = scaled(SHADOW, layout.scale);
-        let cards = layout.bounds_of_cards().and_then(|bounds| {
-            let bounds = bounds.grown(shadow);
-            let quad = |(rect, shown): &(Rect, Card)| {
-                let mut paint = || {
-                    card::paint(&mut fonts.get()?.lock(), shown, rect.size(), layout.scale, theme)
-                };
-                let sprite = sprite(Picture::Card(shown.clone()), rect.size(), &mut paint)?;
-                let target = Rect::at(rect.origin() - bounds.origin(), rect.size()).grown(shadow);
-                Some(Quad { sprite, target, filter: Filter::Smooth })
-            };
-            Some((
-                Layer::Cards,
-                Scene { bounds, quads: layout.cards.iter().map(quad).collect::<Option<_>>()? },
-            ))
-        });
-        badge.into_iter().chain(cards).collect()
+        let place = |(rect, shown): &(Rect, Card)| {
+            let mut paint =
+                || card::paint(&mut fonts.get()?.lock(), shown, rect.size(), layout.scale, theme);
+            let sprite = sprite(Picture::Card(shown.clone()), rect.size(), &mut paint)?;
+            Some((CardKey::of(shown), rect.grown(scaled(SHADOW, layout.scale)), sprite))
+        };
+        let cards = layout.cards.iter().filter_map(place).collect();
+        let step = scaled(if layout.goes_up { ENTRANCE } else { -ENTRANCE }, layout.scale);
+        self.motion.set(now, cards, behavior.animates_cards().then_some(Point::new(0, step)));
+    }
+
+    fn cards_scene(&mut self, now: Instant) -> Option<Scene> {
+        let quad = |(Pose { bounds, opacity }, sprite): (Pose, &Arc<Sprite>)| Quad {
+            sprite: match (opacity * 255.0) as u8 {
+                255 => Arc::clone(sprite),
+                opacity => Arc::new(sprite.faded(opacity)),
+            },
+            target: bounds,
+            filter: Filter::Smooth,
+        };
+        let mut quads: Vec<_> = self.motion.poses(now).map(quad).collect();
+        let bounds = self.motion.bounds(now)?;
+        for Quad { target, .. } in &mut quads {
+            *target = Rect::at(target.origin() - bounds.origin(), target.size());
+        }
+        Some(Scene { bounds, quads })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use deskimp_core::activity::card::{MeasureText, Typeface};
 use deskimp_core::behavior::popup::Measure;
 use deskimp_core::model::menu::Item;
 use deskimp_os::process;
@@ -22,7 +23,7 @@ enum FontsState {
     Failed,
 }
 
-/// The loaded fonts. The core holds them too while a menu is open, to measure its text.
+/// The loaded fonts. The core holds them too, to measure text.
 #[derive(Clone)]
 pub struct SharedFonts(Arc<Mutex<Box<Fonts>>>);
 
@@ -73,5 +74,11 @@ impl SharedFonts {
 impl Measure for SharedFonts {
     fn panel_width(&mut self, items: &[Item], scale: f64) -> i32 {
         self.lock().panel_width(items, scale)
+    }
+}
+
+impl MeasureText for SharedFonts {
+    fn text_width(&mut self, text: &str, typeface: Typeface) -> f32 {
+        self.lock().text_width(text, typeface)
     }
 }

@@ -37,7 +37,7 @@ impl DesktopClient for App {
         }
         self.draw(now, desktop);
         if !self.core.needs_fonts() && self.fonts.release() {
-            self.core.handle(now, Event::MemoryFreed);
+            self.core.handle(now, Event::Fonts(None));
         }
         self.core.handle(now, Event::TurnEnded);
         self.apply_effects(now, desktop);
@@ -97,7 +97,8 @@ impl App {
             }
             Message::Fonts(fonts) => {
                 self.fonts.set(fonts);
-                self.core.handle(now, Event::MemoryFreed);
+                let measure = self.fonts.get().map(|fonts| Box::new(fonts) as _);
+                self.core.handle(now, Event::Fonts(measure));
             }
         }
     }
@@ -110,7 +111,7 @@ impl App {
         }
         let (behavior, theme) = (self.core.behavior(), Theme::new(self.core.is_dark()));
         let mut scenes = Vec::from_iter(behavior.scene().map(|scene| (Layer::Pet, scene)));
-        scenes.extend(self.cards.scenes(now, behavior.layout(), &mut self.fonts, theme));
+        scenes.extend(self.cards.scenes(now, behavior, &mut self.fonts, theme));
         scenes.extend(self.menu.scenes(self.core.menu_panels(), &mut self.fonts, theme));
         let in_window = |(layer, scene)| (WindowId { pet: PetId::MAIN, layer }, scene);
         desktop.present(scenes.into_iter().map(in_window).collect());

@@ -338,11 +338,11 @@ fn it_opens_beside_the_pet_and_clear_of_panels_and_cards(mut desk: Desk) {
     desk.launch();
     install(&mut desk, &["codex"]);
     wait_for("the pet knows the panel", || desk.home.json("status")["work_area"]["height"] == 740);
-    let places = [(Point::new(1160, 600), 962), (Point::new(0, 0), 6), (Point::new(500, 60), 400)];
+    let places = [(Point::new(1160, 600), 930), (Point::new(0, 0), 6), (Point::new(500, 60), 384)];
     for (corner, cards_left) in places {
         desk.home.run(&["move", &corner.x.to_string(), &corner.y.to_string()]);
         let pet = Rect::new(corner.x, corner.y, 112, 121);
-        let cards = Rect::new(cards_left, 0, 312, 740);
+        let cards = Rect::new(cards_left, 0, 344, 740);
         let mut window = desk.open(&["ask"]);
         wait_for("the prompt is by the pet", || {
             let area = window.wait_for("Prompt").area.union(window.wait_for("Send").area);

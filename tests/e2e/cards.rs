@@ -25,6 +25,7 @@ crate::once!(
 
 crate::on_both_desktops!(
     a_click_raises_the_terminal_and_its_focus_clears_finished_work,
+    a_wait_folds_while_its_terminal_is_in_front_and_opens_under_the_pointer,
     mini_mode_shows_only_a_badge_that_can_be_dragged_and_has_the_menu
 );
 
@@ -37,6 +38,17 @@ fn find(desk: &Desk, area: Rect, colour: [u8; 3]) -> Option<Rect> {
 #[track_caller]
 pub fn wait_for_card(desk: &Desk) -> Rect {
     until("a card shows", || find(desk, ABOVE_THE_PET, LIGHT_CARD).filter(|card| card.width > 300))
+}
+
+/// Waits until the only card is on screen just where `status` says that it is.
+#[track_caller]
+pub fn wait_for_listed_card(desk: &Desk, background: [u8; 3]) -> Rect {
+    until("the card is in its place", || {
+        let listed =
+            serde_json::from_value::<Rect>(desk.home.json("status")["cards"][0].clone()).ok()?;
+        let seen = find(desk, listed.grown(3), background)?;
+        [1, 2].map(|border| listed.grown(-border)).contains(&seen).then_some(listed)
+    })
 }
 
 pub fn state(desk: &Desk) -> String {
@@ -71,9 +83,7 @@ fn cards_and_the_badge_follow_the_theme_and_take_only_their_own_clicks(mut desk:
 
     desk.home.run(&["state", "failed", "--id", "job"]);
     desk.home.configure("theme = 'dark'");
-    let card = until("a dark card shows", || {
-        find(&desk, ABOVE_THE_PET, DARK_CARD).filter(|card| card.width > 300 && card.height < 60)
-    });
+    let card = wait_for_listed_card(&desk, DARK_CARD);
     desk.wait_for_place(CORNER);
     let in_its_shadow = Point::new(card.center().x, card.y - 3);
     desk.click(in_its_shadow, 1);
@@ -117,6 +127,36 @@ fn a_click_raises_the_terminal_and_its_focus_clears_finished_work(mut desk: Desk
     stays("a failure lasts", || state(&desk) == "failed");
     desk.activate(window);
     wait_for("coming back clears it", || state(&desk) == "idle");
+}
+
+fn a_wait_folds_while_its_terminal_is_in_front_and_opens_under_the_pointer(mut desk: Desk) {
+    desk.start();
+    let (_terminal, window) = desk.open_terminal(&[DESKIMP, "exec", "--id", "job", "--", "cat"]);
+    desk.wait_for_row(CORNER, 7);
+    let message = "May I go on with all of this? ".repeat(6);
+    desk.home.run(&["state", "waiting", "--id", "job", "--message", &message]);
+    let is_folded = |desk: &Desk| {
+        let status = desk.home.json("status");
+        let is_small = find(desk, ABOVE_THE_PET, LIGHT_CARD).is_some_and(|badge| badge.width < 60);
+        status["state"] == "waiting" && status["cards"] == json!([]) && is_small
+    };
+    desk.activate(window);
+    wait_for("only the badge shows", || is_folded(&desk));
+
+    desk.activate(desk.app);
+    let closed = wait_for_listed_card(&desk, LIGHT_CARD);
+    desk.point_at(closed.center());
+    let open = until("it opens", || {
+        Some(wait_for_listed_card(&desk, LIGHT_CARD)).filter(|open| open.height > closed.height)
+    });
+    desk.home.run(&["state", "waiting", "--id", "newer"]);
+    let mut listed = json!(open);
+    (listed["id"], listed["buttons"]) = (json!("job"), json!([]));
+    assert_eq!(desk.home.json("status")["cards"], json!([listed]));
+
+    desk.home.run(&["state", "idle", "--id", "newer"]);
+    desk.click(closed.center(), 1);
+    wait_for("a click goes there, and it folds", || desk.focus() == window && is_folded(&desk));
 }
 
 fn a_click_selects_the_tmux_pane_and_another_pane_does_not_count_as_seen(mut desk: Desk) {

@@ -153,6 +153,9 @@ pub struct Status {
     pub work_area: Option<Rect>,
     /// Most important first.
     pub activities: Vec<ActivityStatus>,
+    /// The threads' cards that are on screen, the nearest to the pet first.
+    #[serde(default)]
+    pub cards: Vec<CardStatus>,
     pub mini: bool,
     /// The X display, or the Wayland socket, that the pet is on.
     pub display: Option<String>,
@@ -171,4 +174,21 @@ pub struct ActivityStatus {
     pub message: Option<String>,
     /// What its card shows when open. `None` with `privacy` on.
     pub details: Option<Box<Details>>,
+}
+
+/// Where one thread's card is, in the same pixels as the pet's `x` and `y`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CardStatus {
+    pub id: String,
+    #[serde(flatten)]
+    pub bounds: Rect,
+    pub buttons: Vec<ButtonStatus>,
+}
+
+/// Where one of a card's buttons is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ButtonStatus {
+    pub name: String,
+    #[serde(flatten)]
+    pub bounds: Rect,
 }

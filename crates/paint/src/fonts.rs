@@ -6,6 +6,7 @@ use cosmic_text::{
     Attrs, Buffer, Color, Ellipsize, EllipsizeHeightLimit, Family, Font, FontSystem, Metrics,
     Shaping, SwashCache, Weight, Wrap,
 };
+use deskimp_core::activity::card::{MeasureText, Typeface};
 use deskimp_core::model::geometry::{Point, Rect};
 
 use super::canvas::Canvas;
@@ -24,20 +25,49 @@ const FAMILIES: [&str; 9] = [
     "DejaVu Sans",
 ];
 
+/// The same for commands. None of these joins characters such as `!=` into one sign.
+const MONOSPACE_FAMILIES: [&str; 8] = [
+    "Cascadia Mono",
+    "Consolas",
+    "Menlo",
+    "Adwaita Mono",
+    "DejaVu Sans Mono",
+    "Noto Sans Mono",
+    "Liberation Mono",
+    "Ubuntu Mono",
+];
+
 /// The size and weight of text.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
     size: f32,
     weight: Weight,
+    is_monospace: bool,
+    /// A line that is too long loses its start instead of its end.
+    keeps_end: bool,
 }
 
 impl Style {
     pub fn plain(logical_size: f32, scale: f64) -> Self {
-        Self { size: logical_size * scale as f32, weight: Weight::NORMAL }
+        let size = logical_size * scale as f32;
+        Self { size, weight: Weight::NORMAL, is_monospace: false, keeps_end: false }
     }
 
     pub fn bold(logical_size: f32, scale: f64) -> Self {
         Self { weight: Weight::BOLD, ..Self::plain(logical_size, scale) }
+    }
+
+    /// The style of a card's rows.
+    pub fn of(typeface: Typeface, scale: f64) -> Self {
+        match typeface {
+            Typeface::Plain => Self::plain(12.0, scale),
+            Typeface::Bold => Self::bold(12.0, scale),
+            Typeface::Monospace => Self { is_monospace: true, ..Self::plain(11.5, scale) },
+        }
+    }
+
+    pub fn keeping_end(self) -> Self {
+        Self { keeps_end: true, ..self }
     }
 }
 
@@ -66,18 +96,24 @@ impl Fonts {
         let mut system = FontSystem::new();
         let installed =
             || system.db().faces().flat_map(|face| &face.families).map(|(family, _)| family);
-        let family = FAMILIES.iter().find_map(|wanted| installed().find(|family| family == wanted));
-        let family = family.or_else(|| installed().next()).cloned();
+        let first_of = |wanted: &[&str]| {
+            wanted.iter().find_map(|wanted| installed().find(|family| family == wanted)).cloned()
+        };
+        let any_monospace = system.db().faces().filter(|face| face.monospaced);
+        let any_monospace =
+            any_monospace.flat_map(|face| &face.families).map(|(name, _)| name).next();
+        let monospace = first_of(&MONOSPACE_FAMILIES).or(any_monospace.cloned());
+        let family = first_of(&FAMILIES).or_else(|| installed().next().cloned());
         let family =
             family.ok_or("no font is installed; install one, such as fonts-dejavu-core")?;
+        system.db_mut().set_monospace_family(monospace.unwrap_or(family.clone()));
         system.db_mut().set_sans_serif_family(family);
         Ok(Self { system, glyphs: SwashCache::new() })
     }
 
     /// The width of one line of text, in device pixels.
     pub fn width(&mut self, text: &str, style: Style) -> i32 {
-        let line = self.shape(text, style, style.size, None);
-        line.layout_runs().map(|run| run.line_w.ceil() as i32).max().unwrap_or(0)
+        width_of(&self.shape(text, style, style.size, None)).ceil() as i32
     }
 
     /// Whether some font has a glyph for every character.
@@ -97,7 +133,8 @@ impl Fonts {
         Some(InstalledFont { name: about.post_script_name.clone(), index: about.index, font })
     }
 
-    /// Draws one line, centred in the area's height. A line that is too long ends with an ellipsis.
+    /// Draws one line, centred in the area's height. A line that is too long gets an ellipsis.
+    /// Returns the width that it takes.
     pub fn draw(
         &mut self,
         canvas: &mut Canvas,
@@ -105,7 +142,10 @@ impl Fonts {
         style: Style,
         colour: Colour,
         area: Rect,
-    ) {
+    ) -> i32 {
+        if area.width <= 0 {
+            return 0;
+        }
         let mut line = self.shape(text, style, area.height as f32, Some(area.width as f32));
         let [red, green, blue, alpha] = colour;
         line.draw(
@@ -119,17 +159,31 @@ impl Fonts {
                 }
             },
         );
+        width_of(&line).ceil() as i32
     }
 
     /// Lays out one line. With `room`, it is shortened to that width.
     fn shape(&mut self, text: &str, style: Style, height: f32, room: Option<f32>) -> Buffer {
         let mut line = Buffer::new_empty(Metrics::new(style.size, height.max(1.0)));
         line.set_wrap(Wrap::None);
-        line.set_ellipsize(Ellipsize::End(EllipsizeHeightLimit::Lines(1)));
+        let ellipsize = if style.keeps_end { Ellipsize::Start } else { Ellipsize::End };
+        line.set_ellipsize(ellipsize(EllipsizeHeightLimit::Lines(1)));
         line.set_size(room, None);
-        let attributes = Attrs::new().family(Family::SansSerif).weight(style.weight);
+        let family = if style.is_monospace { Family::Monospace } else { Family::SansSerif };
+        let attributes = Attrs::new().family(family).weight(style.weight);
         line.set_text(text, &attributes, Shaping::Advanced, Some(cosmic_text::Align::Left));
         line.shape_until_scroll(&mut self.system, false);
         line
     }
+}
+
+impl MeasureText for Fonts {
+    fn text_width(&mut self, text: &str, typeface: Typeface) -> f32 {
+        let style = Style::of(typeface, 1.0);
+        width_of(&self.shape(text, style, style.size, None))
+    }
+}
+
+fn width_of(line: &Buffer) -> f32 {
+    line.layout_runs().map(|run| run.line_w).fold(0.0, f32::max)
 }

@@ -9,6 +9,8 @@ pub type Colour = [u8; 4];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Theme {
     pub background: Colour,
+    /// A sunken area, such as the box around a command.
+    pub well: Colour,
     pub border: Colour,
     pub text: Colour,
     pub faint_text: Colour,
@@ -40,15 +42,20 @@ impl Theme {
     /// The state's colour, moved towards the text's until it can be read on the background.
     pub fn state_text(self, state: State) -> Colour {
         let share = if state == State::Waiting && self == LIGHT { 0.48 } else { 0.28 };
-        let colour = self.state(state);
-        std::array::from_fn(|i| {
-            (f32::from(colour[i]) * (1.0 - share) + f32::from(self.text[i]) * share).round() as u8
-        })
+        mixed(self.state(state), self.text, share)
     }
+}
+
+/// A colour that is this share of the way from one to another.
+pub fn mixed(from: Colour, to: Colour, share: f32) -> Colour {
+    std::array::from_fn(|i| {
+        (f32::from(from[i]) * (1.0 - share) + f32::from(to[i]) * share).round() as u8
+    })
 }
 
 const LIGHT: Theme = Theme {
     background: [253, 252, 255, 255],
+    well: [240, 238, 246, 255],
     border: [214, 211, 224, 255],
     text: [32, 29, 42, 255],
     faint_text: [112, 108, 126, 255],
@@ -58,6 +65,7 @@ const LIGHT: Theme = Theme {
 
 const DARK: Theme = Theme {
     background: [38, 36, 47, 255],
+    well: [26, 24, 33, 255],
     border: [74, 71, 88, 255],
     text: [241, 239, 247, 255],
     faint_text: [160, 156, 176, 255],

@@ -1,7 +1,6 @@
 //! Turns the answer that ends an agent's turn into one line for its card.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-
+use super::markdown::{BlockKind, TextBlock, blocks};
 use super::{LONGEST_TEXT, sanitize};
 use crate::model::text::one_line;
 
@@ -27,7 +26,7 @@ pub fn last_words(answer: &str) -> Option<String> {
 /// The blocks on one line. One that ends on a bare word, as a heading does, gets a mark after it.
 fn joined<'a>(blocks: impl Iterator<Item = &'a TextBlock>) -> Option<String> {
     let (mut line, mut mark) = (String::new(), "");
-    for TextBlock { kind, text } in blocks {
+    for TextBlock { kind, text, .. } in blocks {
         let text = text.trim();
         line.extend([mark, " ", text]);
         mark = match kind {
@@ -48,62 +47,6 @@ pub fn is_question(words: &str) -> bool {
 fn short_question(question: &str) -> Option<String> {
     let line = one_line(question, LONGEST_TEXT - 1);
     sanitize(&if is_question(&line) { line } else { line + "?" })
-}
-
-/// A paragraph, heading, list item, table or piece of code, without its marks.
-#[derive(Default)]
-struct TextBlock {
-    kind: BlockKind,
-    text: String,
-}
-
-#[derive(Default, Clone, Copy, PartialEq, Eq)]
-enum BlockKind {
-    #[default]
-    Paragraph,
-    Heading,
-    Item,
-    Code,
-}
-
-fn blocks(markdown: &str) -> Vec<TextBlock> {
-    let (mut blocks, mut current, mut lists) = (Vec::new(), TextBlock::default(), 0);
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    for event in Parser::new_ext(markdown, options) {
-        match event {
-            Event::Start(Tag::List(_)) => lists += 1,
-            Event::End(TagEnd::List(_)) => lists -= 1,
-            Event::Start(
-                tag @ (Tag::Paragraph
-                | Tag::Heading { .. }
-                | Tag::Item
-                | Tag::Table(_)
-                | Tag::HtmlBlock
-                | Tag::CodeBlock(_)),
-            ) => {
-                let kind = match tag {
-                    Tag::CodeBlock(_) | Tag::Table(_) => BlockKind::Code,
-                    Tag::Heading { .. } => BlockKind::Heading,
-                    _ if lists > 0 => BlockKind::Item,
-                    _ => BlockKind::Paragraph,
-                };
-                blocks
-                    .push(std::mem::replace(&mut current, TextBlock { kind, text: String::new() }));
-            }
-            // `Vec<String>` parses as HTML, and must stay as it was written.
-            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                current.text.push_str(&text)
-            }
-            Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
-                current.text.push(' ')
-            }
-            _ => {}
-        }
-    }
-    blocks.push(current);
-    blocks.retain(|block| !block.text.trim().is_empty());
-    blocks
 }
 
 /// The last question near the end. Options, code or a short closing paragraph may follow it.

@@ -4,6 +4,7 @@ pub mod card;
 mod details;
 mod last_words;
 mod list;
+pub mod markdown;
 mod subject;
 mod thread_id;
 pub mod window;

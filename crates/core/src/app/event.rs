@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
+use crate::activity::card::MeasureText;
 use crate::activity::window::{FindWindowError, Sighting, SoughtThread};
 use crate::activity::{Activity, AgentEvent, Host, ThreadId};
 use crate::behavior::popup::Measure;
@@ -69,10 +70,10 @@ pub enum Event {
     /// Answers [`Effect::OpenMenu`]: how to measure our own menu's text, or `None` if the system
     /// shows the menu.
     MenuOpened(Option<Box<dyn Measure>>),
+    /// How to measure cards' text now that the fonts are loaded, or `None` once they are dropped.
+    Fonts(Option<Box<dyn MeasureText>>),
     /// The windows are drawn and the loop is about to sleep, so this is the time to trim memory.
     TurnEnded,
-    /// Something large has been dropped, so there is memory to hand back.
-    MemoryFreed,
     /// The system has asked us to end, or the display has gone.
     Quit,
 }

@@ -136,8 +136,8 @@ impl Core {
             }
             Event::Visited(activity, result) => self.behavior.handle_visit(now, &activity, result),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
+            Event::Fonts(measure) => self.behavior.set_measure(now, measure),
             Event::TurnEnded => self.trim_if_due(now),
-            Event::MemoryFreed => {}
             Event::Quit => self.quit(now),
         }
         self.follow_up(now);

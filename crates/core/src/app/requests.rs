@@ -3,13 +3,14 @@
 use std::time::Instant;
 
 use super::{Core, Effect, RequestId};
+use crate::activity::card::Card;
 use crate::activity::{Activity, State};
 use crate::model::diagnostic::{Diagnostic, Topic};
-use crate::model::geometry::{Point, scaled};
+use crate::model::geometry::{Point, Rect, scaled};
 use crate::model::menu::Resize;
 use crate::model::monitor::Monitor;
 use crate::model::preferences::{Preferences, WIDTHS};
-use crate::protocol::{ActivityStatus, Request, Response, Status};
+use crate::protocol::{ActivityStatus, CardStatus, Request, Response, Status};
 
 impl Core {
     /// An arm that returns early leaves the answer to an effect.
@@ -81,10 +82,20 @@ impl Core {
                 .iter()
                 .map(|it| activity_status(it.clone(), privacy))
                 .collect(),
+            cards: self.card_statuses(),
             mini,
             display: self.display.clone(),
             sources: self.sources(),
         }
+    }
+
+    fn card_statuses(&self) -> Vec<CardStatus> {
+        let monitor = self.behavior.placement().monitor().filter(|_| self.is_on_screen());
+        let status = |(bounds, card): &(Rect, Card)| {
+            let (id, bounds) = (card.thread()?.to_string(), monitor?.logical_bounds(*bounds));
+            Some(CardStatus { id, bounds, buttons: Vec::new() })
+        };
+        self.behavior.layout().cards.iter().filter_map(status).collect()
     }
 
     fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -5,17 +5,17 @@
 
 use crate::activity::State;
 use crate::activity::card::{
-    BADGE_HEIGHT, Badge, COUNT_WIDTH, Card, CardContent, CardLayout, SHADOW,
+    BADGE_HEIGHT, Badge, CARD_WIDTH, COUNT_WIDTH, Card, CardContent, CardLayout, OPEN_WIDTH, SHADOW,
 };
 use crate::model::geometry::{Point, Rect, Size, scaled};
 
-const CARD_WIDTH: i32 = 312;
-const CARD_HEIGHT: i32 = 56;
-const LINE_HEIGHT: i32 = 19;
+/// The stack goes above or below the pet only if a card of this height fits there.
+const USUAL_HEIGHT: i32 = 100;
+const MAX_OPEN_HEIGHT: i32 = 520;
 const MORE: Size = Size::new(84, 24);
 const BADGE_PADDING: i32 = 10;
 /// Shadows may meet in a gap, but never fall on a neighbour.
-const GAP: i32 = SHADOW;
+pub const GAP: i32 = SHADOW;
 
 /// What decides where the cards go.
 #[derive(Debug, Clone, Copy)]
@@ -26,6 +26,41 @@ pub struct LayoutContext {
     /// The badge stands in for the pet.
     pub is_mini: bool,
     pub is_dragged: bool,
+}
+
+impl LayoutContext {
+    /// Whether cards go to the same places in both. A mini pet's width changes with its counts.
+    pub fn places_alike(self, other: Self) -> bool {
+        let key = |it: Self| (it.pet.center().x, it.pet.y, it.work_area, it.scale, it.is_dragged);
+        key(self) == key(other)
+    }
+}
+
+/// The closed cards in their places, and the room around them.
+#[derive(Debug, Clone)]
+pub struct Arrangement {
+    pub layout: CardLayout,
+    /// Where a count of further cards could be added, if there is room.
+    pub more: Option<Rect>,
+    /// All that an open card may cover. The pet and the badge are outside it.
+    column: Rect,
+}
+
+impl Arrangement {
+    /// The logical width of an open card.
+    pub fn open_width(&self) -> i32 {
+        OPEN_WIDTH.min((f64::from(self.column.width) / self.layout.scale) as i32)
+    }
+
+    /// Where a card that needs this logical height opens. It covers all of `before`, and keeps its
+    /// top where it was if there is room below.
+    pub fn open_bounds(&self, before: Rect, height: i32) -> Rect {
+        let width = scaled(self.open_width(), self.layout.scale);
+        let height = scaled(height.min(MAX_OPEN_HEIGHT), self.layout.scale).min(self.column.height);
+        let wanted =
+            Rect::new(before.center().x - width / 2, before.y, width, height.max(before.height));
+        wanted.slid_into(self.column).union(before)
+    }
 }
 
 pub fn badge_size(counts: usize) -> Size {
@@ -44,13 +79,14 @@ pub fn layout(
     counts: Vec<(State, usize)>,
     mut faces: Vec<CardContent>,
     mut unseen: usize,
-) -> CardLayout {
+) -> Arrangement {
     let mut stack = Stack::new(around);
     let bounds = if around.is_mini {
         Some(around.pet)
     } else {
         (!counts.is_empty()).then(|| stack.push(badge_size(counts.len())))
     };
+    let column = stack.column(around.pet);
     if around.is_dragged {
         (faces, unseen) = (Vec::new(), 0);
     }
@@ -61,16 +97,24 @@ pub fn layout(
     while faces.len() > 1 && height(&faces, unseen) > stack.room() {
         unseen += usize::from(faces.pop().is_some_and(|face| face.id.is_some()));
     }
+    if let [only] = &mut faces[..] {
+        let room = (f64::from(stack.room()) / around.scale) as i32 - GAP;
+        only.fit(room - if unseen > 0 { MORE.height + GAP + 1 } else { 1 }, 0);
+    }
     let mut cards: Vec<_> =
         faces.into_iter().map(|face| (stack.push(card_size(&face)), Card::Thread(face))).collect();
-    cards.extend((unseen > 0).then(|| (stack.push(MORE), Card::More(unseen))));
+    let has_room = stack.room() >= scaled(MORE.height + GAP, around.scale);
+    let more = stack.push(MORE);
+    cards.extend((unseen > 0).then_some((more, Card::More(unseen))));
     // On a screen with no room beside the pet, it must still be there to be grabbed.
     cards.retain(|(rect, _)| !rect.contains(around.pet.center()));
-    CardLayout { badge: bounds.map(|bounds| Badge { bounds, counts }), cards, scale: around.scale }
+    let badge = bounds.map(|bounds| Badge { bounds, counts });
+    let layout = CardLayout { badge, cards, scale: around.scale, goes_up: stack.goes_up };
+    Arrangement { layout, more: has_room.then_some(more), column }
 }
 
 fn card_size(face: &CardContent) -> Size {
-    Size::new(CARD_WIDTH, CARD_HEIGHT + LINE_HEIGHT * face.extra_rows())
+    Size::new(CARD_WIDTH, face.height())
 }
 
 struct Stack {
@@ -86,7 +130,7 @@ impl Stack {
         let gap = scaled(GAP, scale);
         let area = work_area.grown(-gap);
         let (above, below) = (pet.y - area.y, area.bottom() - pet.bottom());
-        let least = scaled(BADGE_HEIGHT + CARD_HEIGHT + LINE_HEIGHT + MORE.height + 3 * GAP, scale);
+        let least = scaled(BADGE_HEIGHT + USUAL_HEIGHT + MORE.height + 3 * GAP, scale);
         let goes_up = above >= below || above.max(below) < least;
         let next = if above.max(below) >= least {
             Point::new(pet.center().x, if goes_up { pet.y } else { pet.bottom() })
@@ -103,6 +147,23 @@ impl Stack {
 
     fn room(&self) -> i32 {
         if self.goes_up { self.next.y - self.area.y } else { self.area.bottom() - self.next.y }
+    }
+
+    /// The free part of the work area that the next card goes in.
+    fn column(&self, pet: Rect) -> Rect {
+        let (area, gap) = (self.area, scaled(GAP, self.scale));
+        let [mut left, mut top, mut right, mut bottom] =
+            [area.x, area.y, area.right(), area.bottom()];
+        match self.goes_up {
+            true => bottom = self.next.y - gap,
+            false => top = self.next.y + gap,
+        }
+        if self.next.x < pet.x {
+            right = pet.x - gap;
+        } else if self.next.x > pet.right() {
+            left = pet.right() + gap;
+        }
+        Rect::from_edges(left, top, right.max(left), bottom.max(top))
     }
 
     fn push(&mut self, logical: Size) -> Rect {

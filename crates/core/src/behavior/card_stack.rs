@@ -1,15 +1,18 @@
-//! Which activities get a card, and what the cards say.
+//! Which activities get a card.
 //!
 //! Waiting, failed and review announce themselves, three at most. The rest are counted on the badge
-//! until the pointer comes to the pet, the badge or a card.
+//! until the pointer comes to the pet, the badge or a card. While it is on the cards they keep their
+//! places, and new ones wait.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::card_layout::{self, LayoutContext};
-use crate::activity::card::{CLOSE_SIDE, Card, CardContent, CardLayout};
+use super::card_layout::{self, Arrangement, LayoutContext};
+use super::card_opening::{CardOpening, logical_height};
+use super::card_text::{CardSource, CardWriter};
+use crate::activity::card::{CLOSE_SIDE, Card, CardContent, CardLayout, MeasureText, Wrapper};
 use crate::activity::window::FindWindowError;
-use crate::activity::{Activity, ActivityList, State, ThreadId};
+use crate::activity::{Activity, ActivityList, Attention, State, ThreadId};
 use crate::model::geometry::{Point, Rect, scaled};
 
 /// The states that have a card without being pointed at, the most important first.
@@ -29,13 +32,17 @@ pub enum CardTarget {
 }
 
 /// The cards beside the pet, and what the user has done to them.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct CardStack {
     pub layout: CardLayout,
     /// When the layout would next change by itself.
     pub next_change: Option<Instant>,
-    pub is_expanded: bool,
-    pub pointer: Option<Point>,
+    is_expanded: bool,
+    pointer: Option<Point>,
+    /// The closed cards as they were when the pointer came to them.
+    held: Option<(LayoutContext, Arrangement)>,
+    opening: CardOpening,
+    writer: CardWriter,
     /// How many cards the user has paged past while it has been open.
     skipped: usize,
     /// The unfinished activities whose cards were closed, each with its serial.
@@ -51,6 +58,8 @@ pub struct CardStack {
 /// The activities that get a card now, and how many do not.
 struct Selection<'a> {
     shown: Vec<&'a Activity>,
+    /// How many of those have a card without being pointed at.
+    announced: usize,
     /// How many more would have one if there were room.
     unseen: usize,
     /// How many in each state are left to the badge.
@@ -64,6 +73,7 @@ impl CardStack {
 
     pub fn show_notice(&mut self, now: Instant, activity: &Activity, error: FindWindowError) {
         self.notice = Some((activity.id.clone(), error, now + NOTICE_LASTS));
+        self.rearrange();
     }
 
     pub fn close_notice(&mut self, id: &ThreadId) {
@@ -81,20 +91,65 @@ impl CardStack {
     }
 
     pub fn turn_page(&mut self) {
-        self.skipped += self.layout.cards.len().saturating_sub(1);
+        let is_more = |(_, card): &(Rect, Card)| matches!(card, Card::More(_));
+        // A count of cards that only wait for the pointer to leave turns no page.
+        if self.held.as_ref().is_none_or(|(_, held)| held.layout.cards.iter().any(is_more)) {
+            self.skipped += self.layout.cards.len().saturating_sub(1);
+        }
+    }
+
+    pub fn set_measure(&mut self, measure: Option<Box<dyn MeasureText>>) {
+        self.writer.wrapper = Wrapper::new(measure);
+        self.rearrange();
+    }
+
+    /// Lets the cards move although the pointer is on them, as after the user's own click.
+    pub fn rearrange(&mut self) {
+        (self.held, self.opening) = (None, CardOpening::Closed);
+    }
+
+    /// Acts as if the pointer had left, until it moves again.
+    pub fn contract(&mut self) {
+        self.is_expanded = false;
+        self.rearrange();
+    }
+
+    pub fn forget_pointer(&mut self) {
+        self.pointer = None;
+        self.contract();
     }
 
     pub fn clear(&mut self) {
-        (self.layout, self.next_change, self.is_expanded) = (CardLayout::default(), None, false);
+        (self.layout, self.next_change) = (CardLayout::default(), None);
+        self.contract();
+    }
+
+    pub fn is_expanded(&self) -> bool {
+        self.is_expanded
+    }
+
+    pub fn pointer(&self) -> Option<Point> {
+        self.pointer
     }
 
     /// Expands the stack under the pointer. It stays expanded in the gaps between the pet and the cards.
-    pub fn follow(&mut self, point: Point, pet: Rect, is_on_pet: bool) {
+    pub fn follow(&mut self, now: Instant, point: Point, pet: Rect, is_on_pet: bool) {
         let badge = self.layout.badge.as_ref().map(|badge| badge.bounds);
         let parts = || self.layout.cards.iter().map(|&(rect, _)| rect).chain(badge);
-        let is_between = self.is_expanded && parts().fold(pet, Rect::union).contains(point);
+        let covered = self.held.as_ref().and_then(|(_, held)| held.layout.bounds_of_cards());
+        let is_between =
+            self.is_expanded && parts().chain(covered).fold(pet, Rect::union).contains(point);
         self.is_expanded = is_on_pet || is_between || parts().any(|rect| rect.contains(point));
         self.pointer = Some(point);
+        let under = match self.target_at(point) {
+            Some(CardTarget::Thread(id)) => Some(id),
+            _ => None,
+        };
+        self.opening.follow(now, point, under, self.layout.scale);
+    }
+
+    pub fn turn_wheel(&mut self, now: Instant, notches: f32) {
+        self.opening.turn_wheel(now, notches);
     }
 
     pub fn target_at(&self, point: Point) -> Option<CardTarget> {
@@ -111,38 +166,38 @@ impl CardStack {
         ))
     }
 
-    pub fn rebuild(
-        &mut self,
-        now: Instant,
-        activities: &ActivityList,
-        context: LayoutContext,
-        is_private: bool,
-    ) {
+    pub fn rebuild(&mut self, source: CardSource, context: LayoutContext) {
+        let CardSource { now, activities, .. } = source;
         self.collapsed
             .retain(|(id, serial)| activities.get(id).is_some_and(|it| it.serial == *serial));
         self.notice.take_if(|(_, _, until)| *until <= now);
-        self.tip.retain(|(_, until)| until.is_none_or(|until| now < until));
         if !self.is_expanded {
             self.skipped = 0;
         }
-
-        let most = if self.is_expanded { MAX_WHEN_HOVERED } else { MAX_ANNOUNCED };
-        let Selection { shown, unseen, quiet } = self.select(now, activities, most);
-        let counts = if context.is_mini { counts(activities).collect() } else { quiet };
-        let mut faces: Vec<_> =
-            shown.iter().map(|activity| self.face(now, activity, is_private)).collect();
-        match (&self.alert, self.tip.front()) {
-            (Some(alert), _) => faces.insert(0, alert.clone()),
-            (None, Some((tip, _))) if faces.len() < most => faces.push(tip.clone()),
-            _ => {}
+        let is_still_held = |(held_in, held): &(LayoutContext, Arrangement)| {
+            held_in.places_alike(context) && self.is_pointer_on(&held.layout)
+        };
+        if self.held.as_ref().is_some_and(|held| !is_still_held(held)) {
+            self.rearrange();
         }
-        self.layout = card_layout::layout(context, counts, faces, unseen);
+        if self.held.is_none() {
+            self.tip.retain(|(_, until)| until.is_none_or(|until| now < until));
+        }
 
-        let ticks = shown
-            .iter()
-            .take(self.layout.cards.len())
-            .map(|activity| next_tick(now, activity.since, self.is_expanded));
-        let tick = ticks.min();
+        let (fresh, total) = self.arrange(source, context);
+        self.layout = match self.held.take() {
+            Some((_, mut held)) => {
+                let layout = self.update_in_place(source, &mut held, fresh.layout, total);
+                self.held = Some((context, held));
+                layout
+            }
+            None => {
+                self.held = self.is_pointer_on(&fresh.layout).then(|| (context, fresh.clone()));
+                fresh.layout
+            }
+        };
+        self.open_card(source);
+
         for (rect, card) in &mut self.layout.cards {
             let Card::Thread(face) = card else { continue };
             face.is_hovered =
@@ -151,22 +206,95 @@ impl CardStack {
                 until.get_or_insert(now + TIP_LASTS);
             }
         }
+        let is_shown =
+            |id: &ThreadId| self.layout.cards.iter().any(|(_, it)| it.thread() == Some(id));
         let ends = [
-            tick,
+            self.writer.finish(is_shown),
+            self.opening.poll_timeout(),
             self.notice.as_ref().map(|notice| notice.2),
-            self.tip.front().and_then(|tip| tip.1),
+            self.tip.front().and_then(|tip| tip.1).filter(|_| self.held.is_none()),
         ];
         self.next_change = ends.into_iter().flatten().min();
     }
 
+    fn is_pointer_on(&self, layout: &CardLayout) -> bool {
+        let mut parts = layout.bounds_of_cards().into_iter().chain(self.layout.bounds_of_cards());
+        let is_on =
+            |pointer| self.opening.bounds().is_some() || parts.any(|it| it.contains(pointer));
+        self.is_expanded && self.pointer.is_some_and(is_on)
+    }
+
+    /// The cards as they would be with nothing held, and how many activities would have one.
+    fn arrange(&mut self, source: CardSource, context: LayoutContext) -> (Arrangement, usize) {
+        let most = if self.is_expanded { MAX_WHEN_HOVERED } else { MAX_ANNOUNCED };
+        let Selection { shown, announced, unseen, quiet } = self.select(source, most);
+        let counts = if context.is_mini { counts(source.activities).collect() } else { quiet };
+        let mut faces: Vec<_> = shown.iter().map(|it| self.face(source, it, None)).collect();
+        match (&self.alert, self.tip.front()) {
+            (Some(alert), _) => faces.insert(0, alert.clone()),
+            (None, Some((tip, _))) if faces.len() < most => faces.insert(announced, tip.clone()),
+            _ => {}
+        }
+        (card_layout::layout(context, counts, faces, unseen), shown.len() + unseen)
+    }
+
+    /// Brings the held cards up to date in their places. A thread that has ended leaves its title.
+    fn update_in_place(
+        &mut self,
+        source: CardSource,
+        held: &mut Arrangement,
+        fresh: CardLayout,
+        total: usize,
+    ) -> CardLayout {
+        let mut waiting = total;
+        for (rect, card) in &mut held.layout.cards {
+            let Card::Thread(face @ CardContent { id: Some(_), .. }) = card else { continue };
+            let activity = face.id.as_ref().and_then(|id| source.activities.get(id));
+            waiting -= usize::from(activity.is_some_and(|it| !it.is_seen())).min(waiting);
+            *face = activity.map_or_else(|| face.ended(), |it| self.face(source, it, None));
+            face.fit(logical_height(*rect, fresh.scale), 0);
+        }
+        let mut cards = held.layout.cards.clone();
+        let more = cards.pop_if(|(_, card)| matches!(card, Card::More(_))).map(|(rect, _)| rect);
+        cards
+            .extend(more.or(held.more).filter(|_| waiting > 0).map(|it| (it, Card::More(waiting))));
+        let badge = fresh.badge.filter(|_| held.layout.badge.is_some());
+        CardLayout { badge, cards, ..fresh }
+    }
+
+    fn open_card(&mut self, source: CardSource) {
+        let mut opening = std::mem::take(&mut self.opening);
+        let held = self.held.take();
+        if let (Some(open), Some((_, room))) = (opening.open_card(source.now), &held) {
+            let closed = self.layout.cards.iter().find_map(|(_, card)| match card {
+                Card::Thread(face) if face.id.as_ref() == Some(open.id()) => Some(face.clone()),
+                _ => None,
+            });
+            let closed = closed.unwrap_or_default();
+            let (content, serial) = match source.activities.get(open.id()) {
+                Some(it) => (self.face(source, it, Some(room.open_width())), it.serial),
+                None => (CardContent { is_open: true, ..closed.clone() }, 0),
+            };
+            let adds = content.rows != closed.rows
+                || !content.footer.is_empty()
+                || content.checkout != closed.checkout
+                || self.writer.is_cut(&closed);
+            open.show(&mut self.layout, room, (content, serial), adds);
+        }
+        (self.opening, self.held) = (opening, held);
+    }
+
     /// Picks at most `most` activities. Working ones are only counted, however many there are.
-    fn select<'a>(&self, now: Instant, activities: &'a ActivityList, most: usize) -> Selection<'a> {
+    fn select<'a>(&self, source: CardSource<'a>, most: usize) -> Selection<'a> {
+        let CardSource { now, activities, is_away, .. } = source;
         let noticed = self.notice.as_ref().and_then(|(id, ..)| activities.get(id));
         let is_noticed =
             |activity: &Activity| noticed.is_some_and(|it| it.serial == activity.serial);
         let is_quiet = |activity: &&Activity| {
             let is_collapsed = self.collapsed.iter().any(|(_, serial)| *serial == activity.serial);
-            (is_collapsed || activities.has_yielded(activity, now)) && !is_noticed(activity)
+            let is_looked_at = activity.attention == Attention::InFront && !is_away;
+            (is_collapsed || is_looked_at || activities.has_yielded(activity, now))
+                && !is_noticed(activity)
         };
         let unseen_in = |state| activities.in_state(state).filter(|it| !it.is_seen());
         let with_cards = ANNOUNCED_STATES.into_iter().flat_map(unseen_in);
@@ -180,7 +308,8 @@ impl CardStack {
             .filter(|&(_, count)| count > 0)
             .collect();
         let announced = with_cards.clone().filter(|it| !is_quiet(it)).chain(noticed_working);
-        let mut total = announced.clone().count();
+        let announced_count = announced.clone().count();
+        let mut total = announced_count;
         if self.is_expanded {
             total += quiet.iter().map(|(_, count)| count).sum::<usize>();
         }
@@ -189,13 +318,19 @@ impl CardStack {
             .chain(working.filter(|it| !is_noticed(it)));
         let shown: Vec<_> =
             all.cycle().skip(self.skipped % total.max(1)).take(most.min(total)).collect();
-        Selection { unseen: total - shown.len(), shown, quiet }
+        let announced = announced_count.min(shown.len());
+        Selection { unseen: total - shown.len(), shown, announced, quiet }
     }
 
-    fn face(&self, now: Instant, activity: &Activity, is_private: bool) -> CardContent {
-        let elapsed = elapsed(now.saturating_duration_since(activity.since), self.is_expanded);
+    fn face(
+        &mut self,
+        source: CardSource,
+        activity: &Activity,
+        open_width: Option<i32>,
+    ) -> CardContent {
         let notice = self.notice.as_ref().filter(|(noticed, ..)| *noticed == activity.id);
-        CardContent::of(activity, is_private, elapsed, notice.map(|(_, lost, _)| lost.to_string()))
+        let notice = notice.map(|(_, lost, _)| lost.to_string());
+        self.writer.write(source, activity, open_width, notice, self.is_expanded)
     }
 }
 
@@ -203,24 +338,4 @@ impl CardStack {
 pub fn counts(activities: &ActivityList) -> impl Iterator<Item = (State, usize)> {
     let states = ANNOUNCED_STATES.into_iter().chain([State::Working]);
     states.map(|state| (state, activities.in_state(state).len())).filter(|&(_, count)| count > 0)
-}
-
-/// Seconds are shown only to someone who is looking, since each costs a redraw.
-fn elapsed(time: Duration, with_seconds: bool) -> String {
-    match (time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60) {
-        (0, 0, seconds) if with_seconds => format!("{seconds}s"),
-        (0, 0, _) => "now".into(),
-        (0, minutes, _) => format!("{minutes}m"),
-        (hours, minutes, _) => format!("{hours}h {minutes}m"),
-    }
-}
-
-fn next_tick(now: Instant, since: Instant, with_seconds: bool) -> Instant {
-    let seconds = now.saturating_duration_since(since).as_secs();
-    since
-        + Duration::from_secs(if with_seconds && seconds < 60 {
-            seconds + 1
-        } else {
-            (seconds / 60 + 1) * 60
-        })
 }

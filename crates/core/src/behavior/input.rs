@@ -37,7 +37,7 @@ impl Behavior {
                 self.placement.carry(point, grip);
             }
         }
-        self.cards.follow(point, pet, self.pointer.is_hovering());
+        self.cards.follow(now, point, pet, self.pointer.is_hovering());
         self.gaze.follow(now, self.placement.rect().unwrap_or(pet), point);
         self.refresh(now);
     }
@@ -55,7 +55,7 @@ impl Behavior {
             self.timers.set(Timer::Leave, Some(now + CROSSING));
         } else if self.timers.expire(Timer::Leave, now) {
             self.pointer.leave();
-            (self.cards.is_expanded, self.cards.pointer) = (false, None);
+            self.cards.forget_pointer();
         }
     }
 
@@ -66,9 +66,13 @@ impl Behavior {
         else {
             return;
         };
+        let badge = self.layout().badge.as_ref().map(|badge| badge.bounds);
+        let is_on_pet_or_badge = badge.into_iter().chain([pet]).any(|it| it.contains(point));
         match self.cards.target_at(point) {
             Some(target) => self.pressed_card = Some(target),
-            None => self.pointer.press(point, pet),
+            None if is_on_pet_or_badge => self.pointer.press(point, pet),
+            // It is on a card that is fading out.
+            None => {}
         }
     }
 
@@ -93,7 +97,10 @@ impl Behavior {
                     .filter(|pressed| self.cards.target_at(point).as_ref() == Some(pressed))
                 {
                     _ if self.last_cleared.is_some_and(|then| now < then + DOUBLE_CLICK) => {}
-                    Some(target) => self.click_card(now, target),
+                    Some(target) => {
+                        self.click_card(now, target);
+                        self.cards.rearrange();
+                    }
                     None if clicked_pet => self.click_pet(now),
                     None => {}
                 }
@@ -105,12 +112,15 @@ impl Behavior {
     pub fn handle_wheel(&mut self, now: Instant, notches: f32) {
         let is_on_pet = self
             .scene()
-            .zip(self.cards.pointer)
+            .zip(self.cards.pointer())
             .is_some_and(|(scene, pointer)| scene.bounds.contains(pointer));
         let steps = if is_on_pet { self.pointer.turn_wheel(now, notches) } else { 0 };
         if steps != 0 {
             let width = f64::from(self.placement.width()) * WHEEL_STEP.powi(steps);
             self.slide_size(now, width.round() as i32);
+        } else if !is_on_pet {
+            self.cards.turn_wheel(now, notches);
+            self.refresh(now);
         }
     }
 
@@ -129,7 +139,11 @@ impl Behavior {
         result: Result<(), FindWindowError>,
     ) {
         match result {
-            Ok(()) => self.clear(activity),
+            Ok(()) => {
+                self.clear(activity);
+                // The user has gone there, wherever the pointer was left.
+                self.cards.contract();
+            }
             Err(error) => self.cards.show_notice(now, activity, error),
         }
         self.refresh(now);
@@ -157,7 +171,7 @@ impl Behavior {
             self.clear(&activity);
         } else {
             self.cards.collapse(&activity);
-            self.cards.is_expanded = false;
+            self.cards.contract();
         }
     }
 

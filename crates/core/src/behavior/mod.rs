@@ -5,7 +5,9 @@
 
 mod animator;
 mod card_layout;
+mod card_opening;
 mod card_stack;
+mod card_text;
 mod full_screen;
 pub mod gaze;
 mod input;
@@ -30,7 +32,7 @@ pub use placement::Placement;
 use pointer_state::PointerState;
 use timers::{Timer, Timers};
 
-use crate::activity::card::{CardContent, CardLayout};
+use crate::activity::card::{CardContent, CardLayout, MeasureText};
 use crate::activity::window::{Namesakes, SoughtThread};
 use crate::activity::{
     Activity, ActivityList, Attention, Details, FocusObservation, Host, Report, ThreadId,
@@ -123,7 +125,9 @@ impl Behavior {
     }
 
     pub fn set_preferences(&mut self, now: Instant, preferences: Preferences) {
-        self.preferences = preferences;
+        if std::mem::replace(&mut self.preferences, preferences) != preferences {
+            self.cards.rearrange();
+        }
         self.refresh(now);
     }
 
@@ -201,12 +205,22 @@ impl Behavior {
         self.refresh(now);
     }
 
+    /// Takes the fonts that cards' text is measured in, or gives them up.
+    pub fn set_measure(&mut self, now: Instant, measure: Option<Box<dyn MeasureText>>) {
+        self.cards.set_measure(measure);
+        self.refresh(now);
+    }
+
     pub fn set_clock(&mut self, clock: WallClock) {
         self.clock = clock;
     }
 
     pub fn set_away(&mut self, now: Instant, is_away: bool) {
         self.is_away = is_away;
+        if is_away {
+            // A pointer that was left on a card would keep new ones waiting.
+            self.cards.contract();
+        }
         self.refresh(now);
     }
 
@@ -228,6 +242,7 @@ impl Behavior {
             Some(id) => self.activities.dismiss(id)?,
             None => self.activities.dismiss_all(),
         }
+        self.cards.rearrange();
         self.refresh(now);
         Ok(())
     }
@@ -253,6 +268,7 @@ impl Behavior {
     /// Shows a card of our own before all others, until it is clicked or set to `None`.
     pub fn set_alert(&mut self, now: Instant, alert: Option<CardContent>) {
         self.cards.alert = alert;
+        self.cards.rearrange();
         self.refresh(now);
     }
 
@@ -315,7 +331,12 @@ impl Behavior {
 
     /// Whether the pointer is on the pet or its cards.
     pub fn is_being_handled(&self) -> bool {
-        self.pointer.is_hovering() || self.cards.is_expanded
+        self.pointer.is_hovering() || self.cards.is_expanded()
+    }
+
+    /// Whether cards slide and fade now. They go at once when the pet hides or is picked up.
+    pub fn animates_cards(&self) -> bool {
+        !self.preferences.reduced_motion && self.context().is_some_and(|it| !it.is_dragged)
     }
 
     pub fn is_away(&self) -> bool {
@@ -364,7 +385,7 @@ impl Behavior {
         self.drop_pet();
         (self.pointer, self.gaze, self.pressed_card) =
             (PointerState::default(), Gaze::default(), None);
-        self.cards.is_expanded = false;
+        self.cards.contract();
         self.gesture.take_if(|gesture| *gesture == Row::Jumping);
         if self.timers.stop(Timer::Wheel) {
             self.save_size();

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::animator::AnimationRequest;
 use super::card_layout::{self, LayoutContext};
+use super::card_text::CardSource;
 use super::timers::{Timer, Timers};
 use super::{Behavior, BehaviorEffect, card_stack};
 use crate::activity::State;
@@ -62,7 +63,14 @@ impl Behavior {
             self.timers = Timers::default();
             return;
         };
-        self.cards.rebuild(now, &self.activities, context, self.preferences.privacy);
+        let source = CardSource {
+            now,
+            clock: self.clock,
+            activities: &self.activities,
+            is_private: self.preferences.privacy,
+            is_away: self.is_away,
+        };
+        self.cards.rebuild(source, context);
         self.timers.set(Timer::Cards, self.cards.next_change);
         self.timers.set(Timer::Expiry, expiry);
         self.timers.set(Timer::Yield, self.activities.next_change(now));

@@ -1,6 +1,6 @@
 //! The cards of our own.
 
-use crate::activity::card::{CardContent, Hint};
+use crate::activity::card::{CardContent, CardRow, Tone};
 use crate::model::hotkey::Hotkey;
 use crate::settings::Doubt;
 
@@ -13,10 +13,10 @@ pub fn greeting(hotkey: Option<Hotkey>) -> CardContent {
     CardContent {
         title: "Hello! I’m your new pet".into(),
         origin: "I show what your agents are doing".into(),
-        hints: vec![
-            Hint { topic: "Move", how: "Drag me; scroll to resize".into() },
-            Hint { topic: "Hide", how: hide },
-            Hint { topic: "Switch", how: "Right-click me for other pets".into() },
+        rows: vec![
+            CardRow::hint("Move", "Drag me; scroll to resize"),
+            CardRow::hint("Hide", hide),
+            CardRow::hint("Switch", "Right-click me for other pets"),
         ],
         ..CardContent::default()
     }
@@ -26,7 +26,7 @@ pub fn connect_codex() -> CardContent {
     CardContent {
         title: "See this Codex’s approvals too".into(),
         origin: "They leave no trace without a hook".into(),
-        line: Some("Run: deskimp connect codex".into()),
+        rows: vec![CardRow::text("Run: deskimp connect codex", Tone::Plain)],
         ..CardContent::default()
     }
 }
@@ -34,13 +34,13 @@ pub fn connect_codex() -> CardContent {
 /// `cause` names what is wrong with the settings.
 pub fn staying_private(cause: &Doubt) -> CardContent {
     let help = match cause {
-        Doubt::Vanished => Hint { topic: "Reset", how: "Restart deskimp".into() },
-        _ => Hint { topic: "More", how: "Run deskimp doctor".into() },
+        Doubt::Vanished => CardRow::hint("Reset", "Restart deskimp"),
+        _ => CardRow::hint("More", "Run deskimp doctor"),
     };
     CardContent {
         title: "Your settings need mending".into(),
         origin: "Until then, I hide titles and messages".into(),
-        hints: vec![Hint { topic: "Why", how: cause.to_string() }, help],
+        rows: vec![CardRow::hint("Why", cause.to_string()), help],
         ..CardContent::default()
     }
 }
@@ -49,7 +49,7 @@ pub fn autostart_entry_kept() -> CardContent {
     CardContent {
         title: "Your own login entry is kept".into(),
         origin: "The log says where".into(),
-        line: Some("deskimp doctor names the log".into()),
+        rows: vec![CardRow::text("deskimp doctor names the log", Tone::Plain)],
         ..CardContent::default()
     }
 }

@@ -43,7 +43,11 @@ impl Monitor {
     }
 
     pub fn logical_work_area(&self) -> Rect {
-        let area = self.work_area;
+        self.logical_bounds(self.work_area)
+    }
+
+    /// The logical pixels that lie wholly inside an area of this monitor.
+    pub fn logical_bounds(&self, area: Rect) -> Rect {
         let (left, top) = self.to_logical(area.origin());
         let (right, bottom) = self.to_logical(Point::new(area.right(), area.bottom()));
         Rect::from_edges(left.ceil() as i32, top.ceil() as i32, right as i32, bottom as i32)

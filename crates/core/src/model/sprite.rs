@@ -56,6 +56,13 @@ impl Sprite {
         (end <= (**file).as_ref().len()).then_some(Self { size, content, store })
     }
 
+    /// A copy whose every pixel is `opacity` 255ths as opaque.
+    pub fn faded(&self, opacity: u8) -> Self {
+        let fade = |pixel: &Pixel| pixel.map(|value| times(value, opacity));
+        let store = Store::Own(self.content_pixels().iter().map(fade).collect());
+        Self { size: self.size, content: self.content, store }
+    }
+
     /// The size before trimming.
     pub fn size(&self) -> Size {
         self.size

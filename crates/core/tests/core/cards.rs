@@ -26,7 +26,7 @@ fn report(stage: &mut Stage, id: &str, state: State) {
     stage.behavior.report(now, deskimp_core::activity::Host::Local, report);
 }
 
-fn cards(stage: &Stage) -> Vec<String> {
+pub fn cards(stage: &Stage) -> Vec<String> {
     let name = |(_, card): &(Rect, Card)| match card {
         Card::Thread(face) => face.id.as_ref().map_or("advice".into(), ToString::to_string),
         Card::More(count) => format!("+{count}"),
@@ -34,18 +34,18 @@ fn cards(stage: &Stage) -> Vec<String> {
     stage.behavior.layout().cards.iter().map(name).collect()
 }
 
-fn first_card(stage: &Stage) -> (Rect, CardContent) {
+pub fn first_card(stage: &Stage) -> (Rect, CardContent) {
     let (rect, Card::Thread(face)) = stage.behavior.layout().cards[0].clone() else {
         panic!("no thread's card")
     };
     (rect, face)
 }
 
-fn counts(stage: &Stage) -> Vec<(State, usize)> {
+pub fn counts(stage: &Stage) -> Vec<(State, usize)> {
     stage.behavior.layout().badge.iter().flat_map(|badge| badge.counts.clone()).collect()
 }
 
-fn click(stage: &mut Stage, point: Point) {
+pub fn click(stage: &mut Stage, point: Point) {
     stage.press(point);
     stage.release(point);
 }
@@ -90,8 +90,8 @@ fn a_card_says_who_what_and_how_long_unless_that_is_private() {
     let mut stage = Stage::new();
     report(&mut stage, "a", State::Waiting);
     let words = |stage: &Stage| {
-        let CardContent { title, origin, elapsed, line, .. } = first_card(stage).1;
-        [title, origin, elapsed, line.unwrap_or_default()]
+        let CardContent { title, origin, elapsed, .. } = first_card(stage).1;
+        [title, origin, elapsed, stage.card_rows(0).concat()]
     };
     assert_eq!(words(&stage), ["Title of a", "Claude Code · shop", "now", "Run make?"]);
     stage.point(stage.rect().center());
@@ -167,9 +167,9 @@ fn a_click_clears_only_finished_work_and_only_once_it_has_led_there() {
     report(&mut stage, "ask", State::Idle);
 
     stage.behavior.handle_visit(stage.now, &done, Err(FindWindowError::Closed));
-    assert_eq!(first_card(&stage).1.line.unwrap(), "Its terminal has closed");
+    assert_eq!(stage.card_rows(0), ["Its terminal has closed", "Run make?"]);
     stage.wait(4000);
-    assert_eq!(first_card(&stage).1.line.unwrap(), "Run make?");
+    assert_eq!(stage.card_rows(0), ["Run make?"]);
     stage.behavior.handle_visit(stage.now, &done, Ok(()));
     assert!(listed(&stage).is_empty());
 
@@ -189,7 +189,7 @@ fn a_click_clears_finished_work_that_has_no_place_and_explains_other_work() {
     ["other", "script"].into_iter().for_each(|id| stage.report(id, State::Working));
     assert_eq!(visited(&mut stage, pet), None);
     stage.point(Point::new(0, 0));
-    assert_eq!(first_card(&stage).1.line.unwrap(), "Can’t tell where this is running");
+    assert_eq!(stage.card_rows(0), ["Can’t tell where this is running"]);
     assert_eq!((cards(&stage), counts(&stage)), (vec!["script".into()], vec![(State::Working, 1)]));
 }
 
@@ -299,6 +299,7 @@ fn advice_takes_turns_and_a_click_closes_only_the_one_shown() {
 
     stage.press(rect.center());
     stage.release(rect.center());
+    stage.point(Point::new(0, 0));
     stage.wait(59_999);
     assert_eq!(first_card(&stage).1.title, tips::connect_codex().title);
     stage.wait(1);
@@ -336,7 +337,7 @@ fn an_alert_comes_first_and_stays_until_it_is_clicked_or_withdrawn() {
     stage.wait(600_000);
     assert_eq!(cards(&stage), ["advice", "c", "b", "a"]);
     let (rect, face) = first_card(&stage);
-    assert!(face.hints[0].how.contains("Line 2"));
+    assert!(face.rows[0].words().contains("Line 2"));
 
     stage.behavior.set_alert(stage.now, None);
     assert_eq!(cards(&stage), ["c", "b", "a"]);

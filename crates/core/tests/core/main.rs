@@ -1,6 +1,8 @@
 //! The core in virtual time, with no display.
 
 mod animation;
+mod card_pointing;
+mod card_text;
 mod cards;
 mod checks;
 mod desktop;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
+use deskimp_core::activity::card::{Card, CardRow};
 use deskimp_core::activity::{Report, State};
 use deskimp_core::behavior::{Behavior, BehaviorEffect};
 use deskimp_core::model::geometry::{Point, Rect};
@@ -80,6 +81,13 @@ impl Stage {
     pub fn report(&mut self, id: &str, state: State) {
         let (now, report) = (self.now, Report { id: id.into(), state, ..Report::default() });
         self.behavior.report(now, deskimp_core::activity::Host::Local, report);
+    }
+
+    /// The words of a card's rows, and then of its footer.
+    pub fn card_rows(&self, index: usize) -> Vec<String> {
+        let Card::Thread(card) = &self.behavior.layout().cards[index].1 else { return Vec::new() };
+        let rows = card.rows.iter().chain(&card.footer);
+        rows.map(CardRow::words).filter(|words| !words.is_empty()).collect()
     }
 
     pub fn point(&mut self, point: Point) {
