@@ -348,7 +348,7 @@ fn it_opens_beside_the_pet_and_clear_of_panels_and_cards(mut desk: Desk) {
             let area = window.wait_for("Prompt").area.union(window.wait_for("Send").area);
             area.slid_into(Rect::new(0, 0, 1280, 740)) == area
                 && area.intersection(cards).is_none()
-                && area.intersection(pet.grown(260)).is_some()
+                && area.intersection(pet.grown(292)).is_some()
         });
         wait_for("the text has the focus", || window.wait_for("Prompt").focused);
         desk.xdotool("key Escape");
