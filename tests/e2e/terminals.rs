@@ -16,6 +16,7 @@ crate::on_both_desktops!(a_switch_to_its_tmux_window_clears_a_card);
 
 crate::once!(
     a_reattached_screen_leads_to_its_new_terminal_and_to_its_window,
+    a_renumbered_screen_window_is_not_taken_for_the_one_with_its_old_number,
     a_closed_terminal_leads_nowhere_and_its_card_stays,
     a_background_tab_keeps_its_card_until_the_user_switches_to_it,
     a_click_selects_a_tab_only_if_it_can_be_told_from_the_others,
@@ -120,6 +121,25 @@ fn a_reattached_screen_leads_to_its_new_terminal_and_to_its_window(mut desk: Des
     stays("the card stays", || state(&desk) == "review");
     click_through_to(&desk, second);
     wait_for("it shows the job's window", || desk.title_of(second) == "Fix the till");
+}
+
+/// The windows run one command, as shells do, so only their titles tell them apart.
+fn a_renumbered_screen_window_is_not_taken_for_the_one_with_its_old_number(mut desk: Desk) {
+    start(&mut desk);
+    desk.home.write("either.sh", "if [ $WINDOW = 0 ]; then . ./job.sh; else . ./idle.sh; fi");
+    let job = fs::read_to_string(desk.home.path("job.sh")).unwrap();
+    desk.home.write("job.sh", job.replace("exec cat", "cat"));
+    desk.home.write("idle.sh", r"printf '\033]0;Idle\007'; cat");
+    let screen = ScreenSession(&desk);
+    let (_terminal, window) = screen.open_terminal("sh either.sh");
+    wait_for("the job runs", || state(&desk) == "working");
+    screen.run("-X screen sh either.sh");
+    wait_for("it shows the other window", || desk.title_of(window) == "Idle");
+    screen.run("-p 1 -X number 0");
+    finish_job_unseen(&desk);
+
+    click_through_to(&desk, window);
+    wait_for("it shows the job's window", || desk.title_of(window) == "Fix the till");
 }
 
 fn a_closed_terminal_leads_nowhere_and_its_card_stays(mut desk: Desk) {

@@ -29,6 +29,26 @@ static int run_in_console(char *line) {
     return 0;
 }
 
+/* Runs a command line as the shell of a Windows Terminal tab does, and ends with it. */
+static int run_in_tab(char *line) {
+    RegisterClassA(&(WNDCLASSA){.lpfnWndProc = DefWindowProcA, .lpszClassName = "PseudoConsoleWindow"});
+    if (!CreateWindowA("PseudoConsoleWindow", "", WS_POPUP, 0, 0, 0, 0, NULL, NULL, NULL, NULL))
+        return 1;
+    system(line);
+    return 0;
+}
+
+/* Tells one of deskimp's ordinary windows that the session ends, or that it goes on after all. Prints
+   whether the window is still there when Windows stops waiting. */
+static int end_session(BOOL ends) {
+    HWND window = FindWindowA("deskimp logoff", NULL);
+    if (!window || !SendMessageA(window, WM_QUERYENDSESSION, 0, ENDSESSION_LOGOFF))
+        return 1;
+    SendMessageA(window, WM_ENDSESSION, ends, ENDSESSION_LOGOFF);
+    printf(IsWindow(window) ? "running" : "ended");
+    return 0;
+}
+
 /* Windows does this by default, but Wine would exit with 0. */
 static BOOL WINAPI die_of_interrupt(DWORD event) {
     (void)event;
@@ -39,6 +59,10 @@ int main(int count, char **arguments) {
     const char *job = count > 1 ? arguments[1] : "";
     if (!strcmp(job, "console"))
         return run_in_console(arguments[2]);
+    if (!strcmp(job, "tab"))
+        return run_in_tab(arguments[2]);
+    if (!strcmp(job, "logoff"))
+        return end_session(!strcmp(arguments[2], "confirmed"));
     if (!strcmp(job, "crash"))
         ExitProcess(STATUS_ACCESS_VIOLATION);
     if (!strcmp(job, "interrupt")) {

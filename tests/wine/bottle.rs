@@ -99,8 +99,13 @@ impl Bottle {
     /// Opens `app.c`, with the focus. Its F5 runs deskimp with these arguments.
     pub fn open_windows_app(&self, arguments: &[&str]) -> (Process, Window) {
         let deskimp = format!("Z:{}", self.home.variable("DESKIMP_TEST_EXE").replace('/', r"\"));
+        self.open_windows_app_for(&[&[&*deskimp], arguments].concat())
+    }
+
+    /// Opens `app.c`, with the focus. Its F5 runs this command.
+    pub fn open_windows_app_for(&self, command: &[&str]) -> (Process, Window) {
         let before = self.focus();
-        let app = self.spawn("wine", &[&["app.exe", &deskimp], arguments].concat());
+        let app = self.spawn("wine", &[&["app.exe"], command].concat());
         let is_new =
             |&it: &Window| it != before && !self.screen.numbers(it, "_NET_WM_PID").is_empty();
         (app, until("the app has the focus", || Some(self.focus()).filter(is_new)))

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use std::{fs, thread};
 
 use serde_json::{Value, json};
-use testkit::desktop::{until, wait_for};
+use testkit::desktop::{stays, until, wait_for};
 
 use crate::bottle::Bottle;
 
@@ -17,6 +17,7 @@ crate::under_wine!(
     killing_exec_ends_its_command,
     a_hook_reaches_the_pet_and_its_agents_death_is_heard,
     claude_code_and_codex_are_followed,
+    a_copy_of_a_home_shows_no_turn,
     connect_writes_powershell_and_disconnect_undoes_it,
 );
 
@@ -25,11 +26,11 @@ fn profile(desk: &Bottle, inside: &str) -> PathBuf {
     prefix.join("drive_c/users").join(desk.home.variable("USER")).join(inside)
 }
 
-fn deskimp(desk: &Bottle) -> String {
+pub fn deskimp(desk: &Bottle) -> String {
     format!("Z:{}", desk.home.variable("DESKIMP_TEST_EXE").replace('/', r"\"))
 }
 
-fn build_agent(desk: &Bottle, name: &str) {
+pub fn build_agent(desk: &Bottle, name: &str) {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/wine/agent.c");
     desk.tool("x86_64-w64-mingw32-gcc", &["-o", name, source]);
 }
@@ -148,6 +149,39 @@ fn claude_code_and_codex_are_followed(mut desk: Bottle) {
     assert_eq!(wait_for_one(&desk, "working")["project"], "till");
     append("event_msg", json!({"type": "task_complete", "turn_id": "t"}));
     wait_for_one(&desk, "review");
+}
+
+/// One process stands in for both agents. Only the copies have a second session and a Copilot turn.
+fn a_copy_of_a_home_shows_no_turn(mut desk: Bottle) {
+    let write = |inside: &str, text: &str| {
+        let path = profile(&desk, inside);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    };
+    let sessions = profile(&desk, ".claude/sessions");
+    fs::create_dir_all(&sessions).unwrap();
+    let agent = start_agent(&desk, &["claude.exe", "claude"]);
+    let (pid, entry) = until("it has registered", || {
+        let path = fs::read_dir(&sessions).ok()?.next()?.ok()?.path();
+        let entry = fs::read_to_string(&path).ok().filter(|text| text.ends_with('}'))?;
+        Some((path.file_stem()?.to_str()?.to_owned(), entry))
+    });
+    write(&format!(".claude-copy/sessions/{pid}.json"), &entry.replace(r#""one""#, r#""two""#));
+    for home in [".copilot", ".copilot-copy"] {
+        write(&format!("{home}/session-state/a/inuse.{pid}.lock"), &pid);
+    }
+    let timestamp = testkit::fake_codex::timestamp(SystemTime::now());
+    let prompt = json!({"type": "user.message", "data": {}, "timestamp": timestamp});
+    write(".copilot-copy/session-state/a/events.jsonl", &format!("{prompt}\n"));
+
+    desk.start();
+    wait_for("the copies are followed", || {
+        let status = desk.home.run(&["status"]);
+        status.contains(".claude-copy") && status.contains(".copilot-copy")
+    });
+    wait_for_one(&desk, "working");
+    stays("only the original shows", || activities(&desk).len() == 1);
+    end(agent);
 }
 
 fn connect_writes_powershell_and_disconnect_undoes_it(desk: Bottle) {

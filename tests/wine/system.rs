@@ -7,6 +7,7 @@ use testkit::desktop::{CORNER, TINT, lasts, stays, until, wait_for};
 use testkit::test_pet;
 
 use crate::bottle::Bottle;
+use crate::commands::{build_agent, deskimp};
 use crate::drawing::{ABOVE_THE_PET, DARK_CARD, LIGHT_CARD};
 
 crate::under_wine!(
@@ -16,6 +17,7 @@ crate::under_wine!(
     it_follows_the_systems_scale_and_dark_mode,
     it_steps_aside_for_a_full_screen_app_while_that_is_in_front,
     a_card_raises_its_jobs_window_whose_focus_also_clears_it,
+    a_closed_tabs_window_does_not_clear_its_card,
     autostart_is_a_run_value,
     it_saves_its_place_when_the_session_ends,
     doctor_says_the_same_with_and_without_a_pet,
@@ -123,6 +125,29 @@ fn a_card_raises_its_jobs_window_whose_focus_also_clears_it(mut desk: Bottle) {
     });
     desk.click(card.center(), 1);
     wait_for("the terminal is in front", || desk.is_active(terminal));
+}
+
+fn a_closed_tabs_window_does_not_clear_its_card(mut desk: Bottle) {
+    desk.start();
+    build_agent(&desk, "tab.exe");
+    let wait = "for /l %%i in (1,1,60) do if not exist end ping -n 2 127.0.0.1\r\nexit 1\r\n";
+    desk.home.write("wait.bat", wait);
+    desk.home.write("job.bat", format!("{} exec -- cmd /c wait.bat\r\n", deskimp(&desk)));
+    desk.home.write("open.bat", "tab.exe tab job.bat\r\necho yes>closed\r\n");
+    let (_terminal, terminal) = desk.open_windows_app_for(&["cmd", "/c", "open.bat"]);
+    let (_other, other) = desk.open_windows_app(&[]);
+    let state = || desk.home.json("status")["state"].clone();
+    desk.activate(terminal);
+    desk.xdotool("key F5");
+    wait_for("the job runs", || state() == "working");
+    desk.activate(other);
+    wait_for("the terminal is behind", || !desk.is_active(terminal));
+    desk.home.write("end", "");
+    wait_for("the tab closes", || desk.home.path("closed").exists() && state() == "failed");
+
+    desk.activate(terminal);
+    wait_for("the terminal is in front", || desk.is_active(terminal));
+    (0..2).for_each(|_| stays("its card stays", || state() == "failed"));
 }
 
 fn autostart_is_a_run_value(desk: Bottle) {

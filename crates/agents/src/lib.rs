@@ -19,6 +19,7 @@ pub mod clock;
 pub mod codex;
 pub mod copilot;
 pub mod gemini;
+mod home_copy;
 mod homes;
 pub mod hooks;
 pub mod jsonl;

@@ -10,7 +10,7 @@
 //!   - `arguments(pid)`, starting with the program;
 //!   - `has_terminal(pid)`, and `is_graphical(pid)`, whether it is an app with windows;
 //!   - `working_folder(pid)`; and `named(test)`, the processes whose short name passes the test;
-//!   - on Unix, `environment(pid)`, as `NAME=value`; and `program(pid)`, the file that it runs.
+//!   - `environment(pid)`, as `NAME=value`; and on Unix `program(pid)`, the file that it runs.
 //! - on Unix, `exit::ExitEvents`, a descriptor that turns readable when one of its processes ends.
 //! - `locks::holders(files)`: who has each file locked, found without taking any lock.
 //! - `locks::has_writer(file)`: whether any process has it open for writing, where that can be told.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::IS_WINDOWS;
 pub use super::exit_watch::ExitWatch;
 pub use super::sys::processes::{
-    arguments, has_terminal, is_graphical, named, parent, start_time, started, working_folder,
+    arguments, environment, has_terminal, is_graphical, named, parent, start_time, started,
+    working_folder,
 };
 
 /// Whether the process that had this pid and [`start_time`] has ended. With no start time, any
@@ -34,15 +35,6 @@ pub fn program(pid: u32) -> Option<PathBuf> {
     None
 }
 
-/// A process's environment, as `NAME=value`. Only Unix terminals need it, so on Windows it is empty.
-#[cfg_attr(windows, expect(unused_variables))]
-pub fn environment(pid: u32) -> Vec<String> {
-    #[cfg(unix)]
-    return super::sys::processes::environment(pid);
-    #[cfg(windows)]
-    Vec::new()
-}
-
 /// The variables that a process was started with.
 pub struct Variables(Vec<String>);
 
@@ -52,7 +44,10 @@ impl Variables {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='))
+        let is_wanted =
+            |found: &str| found == name || IS_WINDOWS && found.eq_ignore_ascii_case(name);
+        let mut entries = self.0.iter().filter_map(|entry| entry.split_once('='));
+        entries.find(|(found, _)| is_wanted(found)).map(|(_, value)| value)
     }
 }
 

@@ -1,10 +1,10 @@
-//! Which processes share a terminal. Windows has no such sessions, so they can only be counted there.
+//! Which processes share a terminal. On Windows a terminal is a console.
 #![allow(unsafe_code)]
 
-use crate::{IS_MACOS, processes};
+use crate::{IS_MACOS, IS_WINDOWS, processes};
 
-/// The first process of the terminal that `pid` runs in, usually a shell.
-#[cfg_attr(windows, expect(unused_variables))]
+/// The first process of the terminal that `pid` runs in, usually a shell. Windows can only tell
+/// whether that is `pid` itself, so ask about each ancestor in turn.
 pub fn leader(pid: u32) -> Option<u32> {
     #[cfg(unix)]
     {
@@ -14,11 +14,15 @@ pub fn leader(pid: u32) -> Option<u32> {
         u32::try_from(leader).ok().filter(|&leader| leader > 0 && is_in_terminal(pid))
     }
     #[cfg(windows)]
-    None
+    crate::windows::terminal_session::is_leader(pid).then_some(pid)
 }
 
 /// Whether the process runs, and its terminal has not hung up.
 pub fn is_in_terminal(pid: u32) -> bool {
+    // Windows ends a console's processes when it closes.
+    if IS_WINDOWS {
+        return processes::start_time(pid).is_some();
+    }
     processes::has_terminal(pid).unwrap_or_else(|| is_login(pid))
 }
 
@@ -28,10 +32,10 @@ pub fn is_login(pid: u32) -> bool {
     IS_MACOS && processes::start_time(pid).is_none() && processes::parent(pid).is_some()
 }
 
-/// How many terminals this process has started, and still has open.
+/// The first process of each terminal that this process has started, and still has open.
 #[cfg(unix)]
-pub fn count_held_by(pid: u32) -> usize {
-    children(pid).into_iter().filter(|&child| leader(child) == Some(child)).count()
+pub fn held_by(pid: u32) -> Vec<u32> {
+    children(pid).into_iter().filter(|&child| leader(child) == Some(child)).collect()
 }
 
 #[cfg(target_os = "linux")]
@@ -47,9 +51,9 @@ fn children(pid: u32) -> Vec<u32> {
     all.filter(|&child| processes::parent(child) == Some(pid)).collect()
 }
 
-/// How many terminals this process has open. Each has a console host, which is its child.
+/// The console host of each terminal that this process has open.
 #[cfg(windows)]
-pub fn count_held_by(pid: u32) -> usize {
+pub fn held_by(pid: u32) -> Vec<u32> {
     let hosts = processes::named(|name| matches!(name, "conhost" | "openconsole"));
-    hosts.into_iter().filter(|&host| processes::parent(host) == Some(pid)).count()
+    hosts.into_iter().filter(|&host| processes::parent(host) == Some(pid)).collect()
 }

@@ -140,3 +140,16 @@ fn titles_stay_hidden_while_the_file_is_empty_or_gone() {
     app.configure(&home, "# The defaults.");
     assert_eq!(app.status().activities[0].title.as_deref(), Some("Sack Bob"));
 }
+
+/// macOS sends this in place of starting a second process.
+#[test]
+fn opening_the_app_again_shows_a_hidden_pet_and_never_hides_it() {
+    let home = greeted_home();
+    let mut app = TestApp::start(&home);
+    app.run(json!({"command": "hide"}));
+    assert_eq!(place(&app), None);
+    for _ in 0..2 {
+        app.input(Input::Reopened);
+        assert_eq!(place(&app), Some(CORNER));
+    }
+}

@@ -86,8 +86,8 @@ fn go_to(thread: &SoughtThread) -> Result<(), FindWindowError> {
     let window = view.map(|view| view.window).or_else(|| window_of_selected(thread, selected_tab?));
     probe.raise(window.ok_or(found.error)?)?;
     let shows_tab = selected_tab.is_some() || view.is_some_and(|view| view.shows_tab);
-    let is_shown = shows_tab && found.panes_to_select.is_empty();
-    is_shown.then_some(()).ok_or(FindWindowError::OtherTab)
+    let shows_pane = found.panes_to_select.is_empty() && view.is_none_or(|view| view.shows_pane);
+    (shows_tab && shows_pane).then_some(()).ok_or(FindWindowError::OtherTab)
 }
 
 /// Finds which of its program's windows has a tab that was just selected. That window takes the tab's

@@ -72,11 +72,15 @@ impl TerminalProbe for DesktopProbe {
     }
 
     fn terminals_held_by(&self, pid: u32) -> usize {
-        self.terminal_counts.get(pid, terminal_session::count_held_by)
+        self.terminal_counts.get(pid, |pid| terminal_session::held_by(pid).len())
     }
 
     fn panes(&self, ancestry: &ProcessAncestry) -> Vec<Pane> {
         multiplexer::panes(ancestry)
+    }
+
+    fn possible_panes(&self, named: &Pane, first_process: Option<u32>) -> Vec<Pane> {
+        self.multiplexers.borrow_mut().possible_panes(named, first_process)
     }
 
     fn pane_state(&self, pane: &Pane) -> Result<PaneState, FindWindowError> {

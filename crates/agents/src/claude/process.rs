@@ -4,15 +4,15 @@
 //! that is not the pid that we know it by.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use deskimp_os::IS_LINUX;
-use deskimp_os::file_version::FileVersion;
 use deskimp_os::processes::{self, ContainedProcess};
 
 use super::session_file::SessionFile;
 use crate::clock::TIME_GRAIN;
+use crate::home_copy;
 
 /// A Claude Code process, as we see it.
 #[derive(Debug, Clone, Copy)]
@@ -88,13 +88,8 @@ fn is_written_by(process: ClaudeProcess, file: &SessionFile, path: &Path) -> boo
 
 /// Whether the process keeps its session file in another home, of which this one is a copy.
 fn is_copy(pid: u32, path: &Path) -> bool {
-    let variables = processes::Variables::of(pid);
-    let usual = || Some(Path::new(variables.get("HOME")?).join(".claude"));
-    let home = variables.get("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(usual);
-    let own = home.map(|home| home.join(format!("sessions/{pid}.json"))).filter(|it| it.exists());
-    // The folders are compared, since the file itself is replaced at each change.
-    let folder = |file: &Path| Some(FileVersion::of(file.parent()?)?.identity);
-    own.is_some_and(|own| folder(&own) != folder(path))
+    home_copy::home_of(pid, "CLAUDE_CONFIG_DIR", ".claude")
+        .is_some_and(|home| home_copy::is_copy(path, &home.join(format!("sessions/{pid}.json"))))
 }
 
 /// Whether the process started before the file was last written, give or take `margin`.

@@ -14,7 +14,7 @@ use deskimp_os::{IS_LINUX, locks, processes};
 
 use super::session::SessionProcess;
 use crate::clock::TIME_GRAIN;
-use crate::{ancestry, launch};
+use crate::{ancestry, home_copy, launch};
 
 /// The options of `copilot -p`, and those with which the SDK starts Copilot.
 const HEADLESS_OPTIONS: [&str; 4] = ["-p", "--prompt", "--headless", "--server"];
@@ -52,11 +52,11 @@ pub fn find_all(folders: impl Iterator<Item = PathBuf>) -> Vec<Option<Holder>> {
     let claims: Vec<_> = folders.map(|folder| claims_in(&folder)).collect();
     let holds = claims.iter().flatten().filter_map(|claim| claim.hold.as_deref());
     let mut lockers = locks::holders(holds).into_iter();
-    let mut living = |&SessionClaim { named, ref hold }: &SessionClaim| match hold {
+    let mut living = |&SessionClaim { named, ref path, ref hold }: &SessionClaim| match hold {
         Some(_) => Some(Holder { pid: lockers.next()??, ..named }),
         // A process that started after the file was written only has the same pid.
         None => processes::started(named.pid)
-            .is_some_and(|started| started <= named.since + TIME_GRAIN)
+            .is_some_and(|started| started <= named.since + TIME_GRAIN && !is_copy(named.pid, path))
             .then_some(named),
     };
     let newest = |claims: &Vec<SessionClaim>| {
@@ -65,9 +65,23 @@ pub fn find_all(folders: impl Iterator<Item = PathBuf>) -> Vec<Option<Holder>> {
     claims.iter().map(newest).collect()
 }
 
+/// Whether the process keeps this `inuse` file in another home, of which this one is a copy.
+fn is_copy(pid: u32, path: &Path) -> bool {
+    let arguments = processes::arguments(pid);
+    let mut words = arguments.iter().flat_map(|word| word.splitn(2, '='));
+    let option = words.find(|word| *word == "--config-dir").and_then(|_| words.next());
+    let home =
+        option.map(PathBuf::from).or_else(|| home_copy::home_of(pid, "COPILOT_HOME", ".copilot"));
+    // The file is `HOME/session-state/ID/inuse.PID.lock`.
+    let inside = path.ancestors().nth(3).and_then(|found| path.strip_prefix(found).ok());
+    home.zip(inside).is_some_and(|(home, inside)| home_copy::is_copy(path, &home.join(inside)))
+}
+
 /// What one pair of `inuse` files says. Their process may have died.
 struct SessionClaim {
     named: Holder,
+    /// The file that names it.
+    path: PathBuf,
     /// The locked file, on Linux. There the named pid may be one inside a container, while the lock
     /// gives the pid that we know the process by.
     hold: Option<PathBuf>,
@@ -80,7 +94,7 @@ fn claims_in(folder: &Path) -> Vec<SessionClaim> {
         let named = Holder { pid, since: file.metadata().ok()?.modified().ok()? };
         let hold =
             Some(file.path().with_extension("hold")).filter(|hold| IS_LINUX && hold.exists());
-        Some(SessionClaim { named, hold })
+        Some(SessionClaim { named, path: file.path(), hold })
     };
     fs::read_dir(folder).into_iter().flatten().flatten().filter_map(claim).collect()
 }

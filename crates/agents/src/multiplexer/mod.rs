@@ -39,11 +39,19 @@ pub fn select(pane: &Pane) {
 pub struct MultiplexerAnswers {
     tmux: HashMap<PathBuf, Option<tmux::TmuxListing>>,
     screen: HashMap<PathBuf, Option<screen::ScreenDisplay>>,
-    screen_titles: HashMap<Pane, Option<String>>,
+    screen_windows: HashMap<PathBuf, screen::ScreenWindows>,
     zellij: HashMap<PathBuf, Option<zellij::ZellijClients>>,
 }
 
 impl MultiplexerAnswers {
+    /// The panes that `named` may be by now. Only screen lets the user renumber them.
+    pub fn possible_panes(&mut self, named: &Pane, first_process: Option<u32>) -> Vec<Pane> {
+        match named.multiplexer {
+            Multiplexer::Screen => self.screen_windows(named).possible(named, first_process),
+            Multiplexer::Tmux | Multiplexer::Zellij => vec![named.clone()],
+        }
+    }
+
     pub fn state(&mut self, pane: &Pane) -> Result<PaneState, FindWindowError> {
         let socket = pane.socket.clone();
         let state = match pane.multiplexer {
@@ -64,11 +72,13 @@ impl MultiplexerAnswers {
     pub fn title(&mut self, pane: &Pane) -> Option<String> {
         match pane.multiplexer {
             Multiplexer::Tmux => self.tmux_listing(pane)?.title(pane),
-            Multiplexer::Screen => {
-                self.screen_titles.entry(pane.clone()).or_insert_with_key(screen::title).clone()
-            }
+            Multiplexer::Screen => self.screen_windows(pane).title(pane),
             Multiplexer::Zellij => None,
         }
+    }
+
+    fn screen_windows(&mut self, pane: &Pane) -> &screen::ScreenWindows {
+        self.screen_windows.entry(pane.socket.clone()).or_insert_with(|| screen::windows(pane))
     }
 
     fn tmux_listing(&mut self, pane: &Pane) -> Option<&tmux::TmuxListing> {

@@ -29,6 +29,8 @@ struct World {
     /// By the pid of the process in it: the pane, its state and its title.
     panes: HashMap<u32, (Pane, PaneState, String)>,
     tabs: HashMap<u32, TabState>,
+    /// The processes whose panes can't be told apart, other than by title.
+    lookalikes: Vec<u32>,
 }
 
 impl World {
@@ -109,6 +111,13 @@ impl TerminalProbe for World {
     fn panes(&self, ancestry: &ProcessAncestry) -> Vec<Pane> {
         let inherited = ancestry.pids.iter().rev().filter_map(|pid| self.panes.get(pid));
         inherited.map(|(pane, ..)| pane.clone()).collect()
+    }
+
+    fn possible_panes(&self, named: &Pane, _: Option<u32>) -> Vec<Pane> {
+        match self.lookalikes.is_empty() {
+            true => vec![named.clone()],
+            false => self.lookalikes.iter().map(|pid| self.panes[pid].0.clone()).collect(),
+        }
     }
 
     fn pane_state(&self, pane: &Pane) -> Result<PaneState, FindWindowError> {
@@ -381,4 +390,40 @@ fn only_its_own_title_says_that_a_thread_asks() {
     assert_eq!(asks(&mut world, "[ . ] Action Required | shop"), None);
     assert_eq!(asks(&mut world, "[ . ] Action Required | Fix the till | shop"), Some(true));
     assert_eq!(with_namesake(&thread).is_asking(&world), None);
+}
+
+#[test]
+fn of_panes_that_may_have_been_renumbered_only_the_one_with_the_threads_name_shows_it() {
+    let mut world = World::default();
+    world.open(300, "screen");
+    let thread = thread_in(world.run(&[100, 110, 900]));
+    world.run(&[200, 210, 900]);
+    world.put_in_pane(100, (Multiplexer::Screen, 900), &[(300, true)]);
+    world.put_in_pane(200, (Multiplexer::Screen, 900), &[(300, false)]);
+    world.lookalikes = vec![100, 200];
+    assert_eq!(world.find(&thread), Ok((320, false)));
+    world.panes.get_mut(&100).unwrap().2 = "[ ! ] Action Required | other".into();
+    assert_eq!(thread.is_asking(&world), None);
+
+    world.panes.get_mut(&200).unwrap().2 = format!("{NAME} | shop");
+    for thread in [&thread, &thread_in_one_of(&[100, 200], State::Review)] {
+        assert_eq!(thread.locate(&world).panes_to_select, [world.panes[&200].0.clone()]);
+    }
+    world.panes.get_mut(&200).unwrap().1.clients[0].shows_pane = true;
+    assert_eq!(world.find(&thread), Ok((320, true)));
+    assert_eq!(world.find(&with_namesake(&thread)), Ok((320, false)));
+}
+
+#[test]
+fn a_closed_tab_of_windows_terminal_does_not_lead_to_the_window_that_had_it() {
+    let mut world = World::default();
+    let thread = thread_in(world.open(100, "PowerShell"));
+    let listed_for = |shell| AppWindow { id: 120, pid: Some(shell), title: "PowerShell".into() };
+    world.windows.push(listed_for(110));
+    world.end(&[100]);
+    assert_eq!(world.find(&thread), Ok((120, true)));
+
+    world.windows.push(listed_for(210));
+    world.end(&[110]);
+    assert_eq!((world.find(&thread), world.sight(&thread, 120)), (Err(Closed), None));
 }

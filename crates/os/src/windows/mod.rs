@@ -13,6 +13,7 @@ mod pipe;
 pub mod processes;
 pub mod program;
 pub mod socket;
+pub mod terminal_session;
 pub mod trash;
 mod user;
 

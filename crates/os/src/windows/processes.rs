@@ -23,10 +23,13 @@ use super::{check, own, read_wide, wide};
 use crate::processes::short_name;
 
 const WORD: usize = size_of::<usize>();
-/// Where the PEB points to the process's parameters, and where two strings are in those.
+/// Where the PEB points to the process's parameters, and where three things are in those.
 const PARAMETERS: usize = 4 * WORD;
 const WORKING_FOLDER: usize = 16 + 5 * WORD;
 const COMMAND_LINE: usize = 16 + 12 * WORD;
+const ENVIRONMENT: usize = 16 + 14 * WORD;
+const PAGE: usize = 4096;
+const MAX_ENVIRONMENT_UNITS: usize = 1 << 20;
 const MAX_ANCESTORS: usize = 32;
 const SERVICES: [&str; 4] = ["svchost", "taskeng", "services", "wininit"];
 const SCRIPT_HOSTS: [&str; 9] =
@@ -105,6 +108,12 @@ pub fn arguments(pid: u32) -> Vec<String> {
     }
 }
 
+pub fn environment(pid: u32) -> Vec<String> {
+    let block = ProcessMemory::open(pid).and_then(|memory| memory.environment());
+    let text = String::from_utf16_lossy(&block.unwrap_or_default());
+    text.split('\0').take_while(|entry| !entry.is_empty()).map(str::to_owned).collect()
+}
+
 pub fn named(test: impl Fn(&str) -> bool) -> Vec<u32> {
     let mut pids = Vec::new();
     let mut entry =
@@ -157,23 +166,60 @@ fn basic_info(process: &OwnedHandle) -> Option<PROCESS_BASIC_INFORMATION> {
     (status >= 0).then_some(basic_info)
 }
 
-/// Reads a `UNICODE_STRING` from the process's own memory, the only place that has its folder.
 fn parameter(pid: u32, offset: usize) -> Option<OsString> {
-    let process = open(pid, PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ).ok()?;
-    let read = |address: usize, length: usize| {
+    ProcessMemory::open(pid)?.string(offset)
+}
+
+/// Another process's memory, the only place that has its folder and its environment.
+struct ProcessMemory(OwnedHandle);
+
+impl ProcessMemory {
+    fn open(pid: u32) -> Option<Self> {
+        open(pid, PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ).ok().map(Self)
+    }
+
+    /// Reads a `UNICODE_STRING` among the process's parameters.
+    fn string(&self, offset: usize) -> Option<OsString> {
+        let string = self.parameter_address(offset)?;
+        let length = usize::from(self.word(string)? as u16);
+        Some(OsString::from_wide(&self.units(self.word(string + WORD)?, length)?))
+    }
+
+    /// Reads the entries, which end with an empty one. The page after that may not be readable.
+    fn environment(&self) -> Option<Vec<u16>> {
+        let mut address = self.word(self.parameter_address(ENVIRONMENT)?)?;
+        let mut block = Vec::new();
+        while block.len() < MAX_ENVIRONMENT_UNITS {
+            let (length, searched) = (PAGE - address % PAGE, block.len().saturating_sub(1));
+            block.extend(self.units(address, length)?);
+            if block[searched..].windows(2).any(|pair| pair == [0, 0]) {
+                return Some(block);
+            }
+            address += length;
+        }
+        None
+    }
+
+    fn parameter_address(&self, offset: usize) -> Option<usize> {
+        self.word(basic_info(&self.0)?.PebBaseAddress.addr() + PARAMETERS)?.checked_add(offset)
+    }
+
+    fn word(&self, address: usize) -> Option<usize> {
+        Some(usize::from_ne_bytes(self.bytes(address, WORD)?.try_into().ok()?))
+    }
+
+    /// Reads `length` bytes of UTF-16.
+    fn units(&self, address: usize, length: usize) -> Option<Vec<u16>> {
+        let bytes = self.bytes(address, length)?;
+        Some(bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect())
+    }
+
+    fn bytes(&self, address: usize, length: usize) -> Option<Vec<u8>> {
         let mut bytes = vec![0u8; length];
         let (from, to) = (ptr::without_provenance(address), bytes.as_mut_ptr().cast());
         // SAFETY: `bytes` has that length, and the system checks the other process's address.
-        let read = unsafe {
-            ReadProcessMemory(process.as_raw_handle(), from, to, length, ptr::null_mut())
-        };
+        let read =
+            unsafe { ReadProcessMemory(self.0.as_raw_handle(), from, to, length, ptr::null_mut()) };
         (read != 0).then_some(bytes)
-    };
-    let word = |address| Some(usize::from_ne_bytes(read(address, WORD)?.try_into().ok()?));
-    let parameters = word(basic_info(&process)?.PebBaseAddress.addr() + PARAMETERS)?;
-    let string = parameters.checked_add(offset)?;
-    let length = usize::from(word(string)? as u16);
-    let bytes = read(word(string + WORD)?, length)?;
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes).collect();
-    Some(OsString::from_wide(&units))
+    }
 }

@@ -47,6 +47,19 @@ fn at_start_only_a_living_turn_is_shown() {
 }
 
 #[test]
+fn a_copy_of_a_home_does_not_show_the_originals_turn() {
+    let (original, copy) = (CopilotRig::new(), CopilotRig::new());
+    let (session, copied) = (original.session("a"), copy.session("a"));
+    let copilot = session.open_unlocked(&original.home());
+    session.add(&[prompt()]);
+    for name in [format!("inuse.{}.lock", copilot.pid()), "events.jsonl".into()] {
+        fs::copy(session.folder.join(&name), copied.folder.join(&name)).unwrap();
+    }
+    original.watch().expect("a", Working);
+    copy.expect_no_more(&mut copy.watch());
+}
+
+#[test]
 fn a_kill_ends_the_turn_and_so_does_removing_the_home() {
     let rig = CopilotRig::new();
     let mut pet = rig.watch();

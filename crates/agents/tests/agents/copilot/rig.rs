@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -77,6 +77,16 @@ impl FakeCopilotSession {
             exec flock --no-fork inuse.$$.hold sh -c 'echo; read _' sh "$@""#;
         let mut command = Command::new("sh");
         command.args(["-c", script, "sh"]).args(arguments).current_dir(&self.folder);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        FakeCopilot(child)
+    }
+
+    /// Starts a process that claims the session with no lock that we can see, as on macOS and Windows.
+    pub fn open_unlocked(&self, home: &Path) -> FakeCopilot {
+        let mut command = Command::new("sh");
+        command.args(["-c", "echo $$ >inuse.$$.lock; echo; read _"]);
+        command.env("COPILOT_HOME", home).current_dir(&self.folder);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         FakeCopilot(child)

@@ -23,7 +23,13 @@ pub fn choose(
         let first = passing.next()?;
         // The tabs of one window all lead to it when its title has the name.
         let is_shown = first.views.first().is_some_and(|view| view.shows_thread());
-        passing.all(|other| is_shown && other.views == first.views).then_some(first)
+        // So do the panes of one session, when the title has picked the same pane for each.
+        let is_same_pane = |other: &Whereabouts| {
+            !first.panes_to_select.is_empty() && other.panes_to_select == first.panes_to_select
+        };
+        let is_same =
+            |other: &Whereabouts| other.views == first.views && (is_shown || is_same_pane(other));
+        passing.all(is_same).then_some(first)
     };
 
     let is_named = titled.iter().any(|(title, _)| title.names(name));

@@ -23,6 +23,10 @@ pub trait TerminalProbe {
     /// The panes that a process's variables name. It may only have inherited some of them.
     fn panes(&self, ancestry: &ProcessAncestry) -> Vec<Pane>;
 
+    /// The panes that `named` may have become, where the user can renumber them. `first_process` is
+    /// the one that the pane was opened for. The list is empty if nothing is known.
+    fn possible_panes(&self, named: &Pane, first_process: Option<u32>) -> Vec<Pane>;
+
     fn pane_state(&self, pane: &Pane) -> Result<PaneState, FindWindowError>;
 
     fn pane_title(&self, pane: &Pane) -> Option<String>;

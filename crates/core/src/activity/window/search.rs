@@ -60,7 +60,9 @@ impl<P: TerminalProbe> WindowSearch<'_, P> {
         }
         match pane {
             Some(_) if server.is_some_and(|it| !is_running(&it)) => FindWindowError::Closed.into(),
-            Some(pane) if nesting < MAX_NESTING => self.in_pane(pane, nesting),
+            Some(pane) if nesting < MAX_NESTING => {
+                self.in_possible_pane(pane, below_server.last().copied(), nesting)
+            }
             Some(_) => FindWindowError::NoWindow.into(),
             None => self.in_named_window(ancestry),
         }
@@ -150,6 +152,25 @@ impl<P: TerminalProbe> WindowSearch<'_, P> {
             let windows = window.map_or(owned, |window| vec![window]);
             found.switching_windows = windows.iter().map(|window| window.id).collect();
         }
+        found
+    }
+
+    /// Chooses by title where several panes could be the `named` one. If that leaves a doubt, a click
+    /// still tries the named pane, but the thread never counts as shown.
+    fn in_possible_pane(&self, named: Pane, first: Option<u32>, nesting: usize) -> Whereabouts {
+        let possible = self.probe.possible_panes(&named, first);
+        let name = self.thread.activity.title.as_deref().filter(|_| !self.thread.has_namesake);
+        let has_name = |pane: &Pane| {
+            self.probe.pane_title(pane).is_some_and(|it| TerminalTitle::parse(&it).names(name))
+        };
+        let mut passing = possible.iter().filter(|pane| possible.len() == 1 || has_name(pane));
+        if let (Some(only), None) = (passing.next(), passing.next()) {
+            return self.in_pane(only.clone(), nesting);
+        }
+        let mut found = Whereabouts { title: None, ..self.in_pane(named.clone(), nesting) };
+        found.views.iter_mut().for_each(|view| view.shows_pane = false);
+        let is_ruled_out = !possible.is_empty() && !possible.contains(&named);
+        found.panes_to_select.retain(|pane| !is_ruled_out || *pane != named);
         found
     }
 
