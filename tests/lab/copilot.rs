@@ -8,6 +8,7 @@ use deskimp_core::activity::State::{Failed, Idle, Review, Waiting, Working};
 use serde_json::json;
 use testkit::desktop::Desk;
 
+use crate::claude_cards::{expect_details, init_repository};
 use crate::lab::{Lab, home, wait, write_scenario};
 use crate::terminal::{Terminal, kill, tmux};
 
@@ -58,15 +59,24 @@ fn add_old_hooks(lab: &Lab) {
 
 fn works_asks_and_fails_beside_old_hooks(lab: Lab) {
     add_old_hooks(&lab);
+    init_repository("fix/till");
     let copilot = Terminal::copilot(&[]);
     copilot.enter("S:prose");
     lab.expect(&[Working, Review]);
     lab.expect_card("copilot", "May I overwrite notes.txt?");
+    let answer = "I have stopped before writing anything. May I overwrite notes.txt?";
+    let details = json!({
+        "subject": {"answer": answer}, "prompt": "S:prose", "branch": "fix/till",
+        "context": {"tokens": 10, "window": 128_000},
+    });
+    expect_details(&lab, "review", details);
 
     copilot.enter("S:approve");
     copilot.wait_for(APPROVAL);
     lab.expect(&[Working, Waiting]);
     lab.expect_card("copilot", "sleep 3; touch approved.txt");
+    let command = json!({"command": "sleep 3; touch approved.txt"});
+    expect_details(&lab, "waiting", json!({"subject": command, "reason": "Create a file"}));
     copilot.press("Enter");
     lab.wait_for(Working);
     lab.expect(&[Working, Review]);
@@ -82,6 +92,9 @@ fn works_asks_and_fails_beside_old_hooks(lab: Lab) {
     copilot.wait_for("enter accept");
     lab.expect(&[Working, Waiting]);
     lab.expect_card("copilot", "Which colour?");
+    let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": null}));
+    let question = json!({"text": "Which colour?", "options": options});
+    expect_details(&lab, "waiting", json!({"subject": {"questions": [question]}}));
     copilot.press("Enter");
     lab.expect(&[Working, Review]);
 
@@ -89,6 +102,7 @@ fn works_asks_and_fails_beside_old_hooks(lab: Lab) {
     copilot.wait_for(APPROVAL);
     lab.expect(&[Working, Waiting]);
     lab.expect_card("copilot", "touch approved.txt");
+    expect_details(&lab, "waiting", json!({"subject": command, "prompt": "S:subap"}));
     copilot.press("Enter");
     lab.expect(&[Working, Review]);
 
@@ -111,6 +125,7 @@ fn plans_is_killed_resumed_and_quit(mut lab: Lab) {
     lab.restart_pet(Desk::launch);
     lab.expect(&[Waiting]);
     lab.expect_card("copilot", "Approve the plan");
+    expect_details(&lab, "waiting", json!({"subject": {"plan": "Add a till"}}));
     copilot.press("Enter");
     lab.expect(&[Working, Review]);
 

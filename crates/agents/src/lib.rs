@@ -14,6 +14,7 @@
 mod absence;
 mod adapter;
 pub mod ancestry;
+mod card_text;
 pub mod checkout;
 pub mod claude;
 pub mod clock;

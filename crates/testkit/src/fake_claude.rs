@@ -105,8 +105,10 @@ impl Config {
     }
 
     pub fn reports(&self) -> Vec<Report> {
-        let report =
-            |event| if let AgentEvent::Report(report) = event { Some(report) } else { None };
+        let report = |event| match event {
+            AgentEvent::Report(report) => Some(with_message(report)),
+            _ => None,
+        };
         self.events().into_iter().filter_map(report).collect()
     }
 
@@ -142,6 +144,19 @@ impl Config {
         self.until(message, || self.latest(id)?.message.filter(|shown| shown == message));
     }
 
+    /// Waits until the latest details that were reported or described have this field.
+    #[track_caller]
+    pub fn wait_for_details(&self, id: &str, key: &str, value: Value) {
+        let wanted = format!("claude:{id}");
+        let details = |event| match event {
+            AgentEvent::Report(Report { id, details, .. })
+            | AgentEvent::Describe { id, details, .. } => (id == wanted).then_some(details),
+            _ => None,
+        };
+        let latest = || self.events().into_iter().rev().find_map(details);
+        self.until(key, || latest().filter(|details| json!(details)[key] == value));
+    }
+
     /// Returns whether the source is well.
     #[track_caller]
     pub fn wait_for_source(&self, detail: &str) -> bool {
@@ -155,7 +170,7 @@ impl Config {
     fn latest(&self, id: &str) -> Option<Report> {
         let id = format!("claude:{id}");
         self.events.lock().unwrap().iter().rev().find_map(|event| match event {
-            AgentEvent::Report(report) if report.id == id => Some(report.clone()),
+            AgentEvent::Report(report) if report.id == id => Some(with_message(report.clone())),
             _ => None,
         })
     }
@@ -206,6 +221,12 @@ impl Drop for Claude {
     }
 }
 
+/// The report with the message that its card would show.
+pub fn with_message(report: Report) -> Report {
+    let summary = || report.details.subject.as_ref()?.summary();
+    Report { message: report.message.clone().or_else(summary), ..report }
+}
+
 pub fn append(path: &Path, bytes: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     File::options()
@@ -237,4 +258,8 @@ pub fn answer_with(text: &str) -> Value {
 pub fn call(id: &str, tool: &str, input: Value) -> Value {
     let content = json!([{"type": "tool_use", "id": id, "name": tool, "input": input}]);
     json!({"type": "assistant", "message": {"stop_reason": "tool_use", "content": content}})
+}
+
+pub fn result(id: &str) -> Value {
+    json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id}]}})
 }

@@ -24,6 +24,8 @@ pub const TARGET: Target = Target {
     check,
     seeds,
     sources: &[
+        "crates/agents/src/claude/call.rs",
+        "crates/agents/src/claude/facts.rs",
         "crates/agents/src/claude/session_file.rs",
         "crates/agents/src/claude/session.rs",
         "crates/agents/src/claude/session/rules.rs",
@@ -69,11 +71,7 @@ fn check(input: &[u8]) {
     }
 }
 
-fn take_claude(
-    session: &mut Option<ClaudeSession>,
-    now: Instant,
-    step: &Value,
-) -> Option<AgentEvent> {
+fn take_claude(session: &mut Option<ClaudeSession>, now: Instant, step: &Value) -> Vec<AgentEvent> {
     let entry =
         step.get("entry").and_then(|entry| SessionFile::parse(entry.to_string().as_bytes()));
     if let Some(entry) = entry {
@@ -86,7 +84,7 @@ fn take_claude(
             }
         }
     }
-    let session = session.as_mut()?;
+    let Some(session) = session else { return Vec::new() };
     if step["file"].is_string() {
         session.handle_line(&step["line"]);
     } else if step["kill"] == true {
@@ -94,12 +92,12 @@ fn take_claude(
     } else if step.get("entry").is_some_and(Value::is_null) {
         session.handle_leaving(now);
     }
-    let event = session.poll(now);
+    let events = session.poll(now);
     assert!(session.deadline().is_none_or(|due| due > now), "the watcher would spin");
-    event
+    events
 }
 
-fn take_copilot(session: &mut CopilotSession, now: Instant, step: &Value) -> Option<AgentEvent> {
+fn take_copilot(session: &mut CopilotSession, now: Instant, step: &Value) -> Vec<AgentEvent> {
     session.handle_event(now, &step["event"]);
     step["workspace"].as_str().inspect(|yaml| session.handle_workspace(Workspace::parse(yaml)));
     step["busy"].as_bool().inspect(|&is_busy| session.handle_busy_mark(is_busy));
@@ -108,9 +106,9 @@ fn take_copilot(session: &mut CopilotSession, now: Instant, step: &Value) -> Opt
         Some(false) => session.handle_closing(),
         None => {}
     }
-    let event = session.poll(Moment { instant: now, wall: SystemTime::UNIX_EPOCH });
+    let events = session.poll(Moment { instant: now, wall: SystemTime::UNIX_EPOCH });
     assert!(session.deadline().is_none_or(|due| due > now), "the watcher would spin");
-    event
+    events
 }
 
 struct Codex {

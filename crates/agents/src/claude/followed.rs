@@ -1,6 +1,6 @@
 //! One session that is being followed: its state machine, its transcript and its process.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -13,6 +13,8 @@ use super::process::ClaudeProcess;
 use super::session::ClaudeSession;
 use super::session_file::SessionFile;
 use super::session_table::SessionKey;
+use super::subagents::{self, SubagentReader};
+use super::todos;
 use super::transcript_reader::TranscriptReader;
 use crate::{AgentEvent, ancestry, launch};
 
@@ -28,6 +30,9 @@ const LONGEST_SILENT_WAIT: Duration = Duration::from_secs(24 * 3600);
 pub struct FollowedSession {
     pub session: ClaudeSession,
     pub transcript: TranscriptReader,
+    subagents: SubagentReader,
+    /// The folder of its sub-agents' transcripts, while that is followed.
+    pub subagent_folder: Option<PathBuf>,
     /// The pid that its session file is named after, while that file describes it.
     pub file_pid: Option<u32>,
     /// `None` if we can't see it.
@@ -80,6 +85,8 @@ impl FollowedSession {
         Self {
             session,
             transcript,
+            subagents: SubagentReader::default(),
+            subagent_folder: None,
             file_pid: None,
             process: None,
             exit: None,
@@ -120,18 +127,31 @@ impl FollowedSession {
     }
 
     fn end_of_patience(&self) -> Instant {
-        let is_waiting = self.session.report().state == State::Waiting;
+        let is_waiting = self.session.state() == State::Waiting;
         self.last_update + if is_waiting { LONGEST_SILENT_WAIT } else { LONGEST_SILENCE }
     }
 
-    /// Reads the transcript's new lines, and returns what to report.
-    pub fn update(&mut self, now: Instant) -> Option<AgentEvent> {
+    /// The folder of its sub-agents' transcripts, if one of those may be what it waits for.
+    pub fn wanted_subagent_folder(&self) -> Option<PathBuf> {
+        let folder = self.session.is_asking().then(|| subagents::folder_of(self.transcript.path()));
+        folder.filter(|folder| folder.is_dir())
+    }
+
+    /// Reads what is new, and returns what to report. `tasks` holds every session's to-do list.
+    pub fn update(&mut self, now: Instant, tasks: &Path) -> Vec<AgentEvent> {
         self.last_update = now;
         let is_unwatched = self.exit.is_none() && !self.session.has_ended();
         if is_unwatched && self.process.is_some_and(ClaudeProcess::has_ended) {
             self.handle_exit(None);
         }
         self.transcript.feed(&mut self.session);
+        if self.session.needs_tasks() {
+            self.session.handle_tasks(todos::read_tasks(&tasks.join(self.session_id())));
+        }
+        let started_at = self.session.session_file().started_at;
+        let folder = self.subagent_folder.as_deref();
+        let calls = folder.map(|folder| self.subagents.contenders(folder, started_at));
+        self.session.handle_subagent_calls(now, calls.unwrap_or_default());
         self.session.poll(now)
     }
 
@@ -178,9 +198,11 @@ mod tests {
             let text = format!(r#"{{"sessionId": "a", "status": "{status}"}}"#);
             let (file, start) = (SessionFile::parse(text.as_bytes()).unwrap(), Instant::now());
             let mut followed = FollowedSession::running(start, 1, file, None, SystemTime::now());
-            assert!(followed.update(start).is_some());
+            let tasks = tempfile::tempdir().unwrap();
+            assert_eq!(followed.update(start, tasks.path()).len(), 1);
             followed.check_silence(start + LONGEST_SILENCE);
-            let state = followed.update(start + LONGEST_SILENCE).map(|event| match event {
+            let mut events = followed.update(start + LONGEST_SILENCE, tasks.path());
+            let state = events.pop().map(|event| match event {
                 AgentEvent::Report(report) => report.state,
                 other => panic!("{other:?}"),
             });

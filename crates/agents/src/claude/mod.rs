@@ -1,15 +1,22 @@
 //! Claude Code, followed through the files that it keeps anyway.
 //!
 //! Each process has a session file in `sessions/`, which says whether it is busy, waiting or idle.
-//! Its transcript in `projects/` adds what it is waiting for, and how the turn ended.
+//! Its transcript in `projects/` adds what it is doing or waiting for, and how the turn ended.
+//! Sub-agents have transcripts of their own, and the to-do list is in `tasks/`.
 
+mod call;
+mod facts;
 mod followed;
 mod inbox;
+mod message;
 mod missed;
+mod open_calls;
 mod process;
 mod session;
 mod session_file;
 mod session_table;
+mod subagents;
+mod todos;
 mod transcript;
 mod transcript_reader;
 mod watcher;

@@ -3,27 +3,29 @@
 //! The statuses busy and waiting are reported at once. Idle only says that a turn has stopped. The
 //! transcript says how it ended, but is written a little later, and may never record an interrupt.
 
+mod request;
 mod rules;
 
 use std::time::{Duration, Instant, SystemTime};
 
-use deskimp_core::activity::{Launch, Report, State};
+use deskimp_core::activity::{Details, Launch, Progress, Report, State};
 use deskimp_core::agents::CLAUDE;
 use deskimp_core::model::location::SessionLocation;
 use serde_json::Value;
 
+use super::call::ToolCall;
 use super::session_file::{SessionFile, SessionName, SessionStatus};
 use super::transcript::Transcript;
+use crate::card_text::{CardText, Shown, needs_report};
 use crate::{AgentEvent, project_name};
-
-/// A state, and the message that goes with it.
-type Shown = (State, Option<String>);
 
 /// The state of one Claude Code session, and what was last reported of it.
 #[derive(Debug)]
 pub struct ClaudeSession {
     session_file: SessionFile,
     transcript: Transcript,
+    /// During a wait, the sub-agents' calls that may be its cause, each with when we first saw it.
+    subagent_calls: Vec<(Instant, ToolCall)>,
     location: SessionLocation,
     /// How it was started, if it is a headless run whose process we have seen.
     launch: Option<Launch>,
@@ -42,8 +44,12 @@ pub struct ClaudeSession {
     settled_at: Option<SystemTime>,
     /// How long the state had lasted when we found the session.
     age: Duration,
-    /// The state and message that were last reported.
+    /// The state and text that were last reported.
     shown: Shown,
+    /// The start of the phase to which `shown` belongs.
+    shown_phase_since: Instant,
+    /// The details that were last reported, but for those in `shown`.
+    shown_facts: Details,
     shown_title: Option<String>,
     deadline: Option<Instant>,
 }
@@ -84,6 +90,7 @@ impl ClaudeSession {
         let mut session = Self {
             session_file: SessionFile::default(),
             transcript: Transcript::default(),
+            subagent_calls: Vec::new(),
             location,
             phase: SessionPhase::Live(SessionStatus::Idle),
             phase_since: now,
@@ -94,7 +101,9 @@ impl ClaudeSession {
             unwatched_since: None,
             settled_at: None,
             age,
-            shown: (State::Idle, None),
+            shown: (State::Idle, CardText::default()),
+            shown_phase_since: now,
+            shown_facts: Details::default(),
             shown_title: None,
             deadline: None,
         };
@@ -142,6 +151,15 @@ impl ClaudeSession {
         self.transcript.handle_line(line);
     }
 
+    /// Whether to read the tasks' folder for [`Self::handle_tasks`].
+    pub fn needs_tasks(&self) -> bool {
+        self.awaits_ending && self.transcript.facts.needs_tasks()
+    }
+
+    pub fn handle_tasks(&mut self, progress: Option<Progress>) {
+        self.transcript.facts.handle_tasks(progress);
+    }
+
     /// Call this after reading the transcript's past, which is read again when `/cd` moves it.
     pub fn handle_end_of_history(&mut self) {
         if self.settled_at.is_some() && self.settled_at == self.transcript.last_message_at {
@@ -172,9 +190,8 @@ impl ClaudeSession {
         }
     }
 
-    /// Returns what to report, if anything. Call it after each batch of input, and at
-    /// [`Self::deadline`].
-    pub fn poll(&mut self, now: Instant) -> Option<AgentEvent> {
+    /// Returns what to report. Call it after each batch of input, and at [`Self::deadline`].
+    pub fn poll(&mut self, now: Instant) -> Vec<AgentEvent> {
         self.deadline = None;
         let spoke = self.transcript.last_message_at;
         // A session that is found busy may not have written its prompt yet.
@@ -195,20 +212,29 @@ impl ClaudeSession {
         let title = self.title().map(str::to_owned);
         let is_retitled = title != self.shown_title;
         self.shown_title = title;
-        // Each ending is returned only once, so it is reported even if the last report was the
-        // same.
-        match next_state
-            .filter(|next_state| *next_state != self.shown || next_state.0.is_finished())
-        {
-            Some(next_state) => {
-                self.shown = next_state;
-                Some(AgentEvent::Report(Report { age, ..self.report() }))
+        let mut events = Vec::new();
+        if let Some(next) = next_state {
+            let facts = self.facts();
+            let is_news = needs_report(&self.shown, &next);
+            let has_changed = next != self.shown || facts != self.shown_facts;
+            (self.shown, self.shown_facts, self.shown_phase_since) =
+                (next, facts, self.phase_since);
+            if is_news {
+                let report = Report { age, ..self.report() };
+                // An answer may be long, and is never needed again.
+                self.shown.1.subject.take_if(|_| report.state.is_finished());
+                return vec![AgentEvent::Report(report)];
             }
-            None if is_retitled && self.shown.0 != State::Idle => {
-                Some(AgentEvent::Retitle { id: self.id(), title: self.shown_title.clone()? })
+            if has_changed && self.is_in_turn() {
+                let Report { id, message, details, .. } = self.report();
+                events.push(AgentEvent::Describe { id, message, details });
             }
-            None => None,
         }
+        if is_retitled && self.shown.0 != State::Idle {
+            let title = self.shown_title.clone();
+            events.extend(title.map(|title| AgentEvent::Retitle { id: self.id(), title }));
+        }
+        events
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -223,6 +249,16 @@ impl ClaudeSession {
     /// Whether its process says that it is working.
     pub fn is_busy(&self) -> bool {
         self.phase == SessionPhase::Live(SessionStatus::Busy)
+    }
+
+    /// Whether its process says that it waits for the user.
+    pub fn is_asking(&self) -> bool {
+        self.phase == SessionPhase::Live(SessionStatus::Waiting)
+    }
+
+    /// The state that was last reported.
+    pub fn state(&self) -> State {
+        self.shown.0
     }
 
     /// Whether its process has ended, or has moved on to another session.
@@ -246,11 +282,18 @@ impl ClaudeSession {
             state: self.shown.0,
             title: self.shown_title.clone(),
             project: self.session_file.project_folder().and_then(project_name),
-            message: self.shown.1.clone(),
+            message: self.shown.1.message.clone(),
+            details: self.shown.1.with(&self.shown_facts),
             location: self.location.clone(),
             launch: self.launch.unwrap_or_default(),
             ..Report::default()
         }
+    }
+
+    /// The details that outlast a state.
+    fn facts(&self) -> Details {
+        let folder = self.session_file.folder.as_ref().map(|it| it.to_string_lossy().into_owned());
+        Details { folder, ..self.transcript.facts.details() }
     }
 
     fn title(&self) -> Option<&str> {

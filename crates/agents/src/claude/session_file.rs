@@ -19,6 +19,7 @@ pub struct SessionFile {
     pub session_id: String,
     /// The process's start time. On Linux, it tells the process from a later one with the same pid.
     pub process_start: Option<u64>,
+    pub started_at: Option<SystemTime>,
     /// The PID namespace in which the file's name is the process's pid. Only Linux has these.
     pub pid_namespace: Option<u64>,
     /// The folder that it works in.
@@ -55,6 +56,9 @@ impl SessionFile {
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let json: Value = serde_json::from_slice(bytes).ok()?;
         let text = |key: &str| json[key].as_str().filter(|text| !text.is_empty());
+        let time = |key: &str| {
+            SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(json[key].as_u64()?))
+        };
         let name = |name: &str| match text("nameSource") {
             Some("derived") => SessionName::Derived(name.into()),
             Some("user") => SessionName::Chosen(name.into()),
@@ -63,6 +67,7 @@ impl SessionFile {
         Some(Self {
             session_id: text("sessionId").filter(|id| is_file_name(id))?.into(),
             process_start: json["procStart"].as_u64().or_else(|| text("procStart")?.parse().ok()),
+            started_at: time("startedAt"),
             pid_namespace: text("pidDomain").and_then(pid_namespace),
             folder: text("cwd").map(PathBuf::from),
             name: text("name").map(name),
@@ -75,9 +80,7 @@ impl SessionFile {
                 _ => None,
             },
             has_background_command: text("status") == Some("shell"),
-            status_since: json["statusUpdatedAt"]
-                .as_u64()
-                .and_then(|time| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(time))),
+            status_since: time("statusUpdatedAt"),
             waiting_for: text("waitingFor").map(str::to_owned),
         })
     }

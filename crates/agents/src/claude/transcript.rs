@@ -1,20 +1,20 @@
 //! What a session's transcript has said so far, in bounded memory.
 
-use std::collections::VecDeque;
 use std::time::SystemTime;
 
-use deskimp_core::activity::{self, last_words};
+use deskimp_core::activity::{self, sanitize};
 use serde_json::Value;
 
+use super::facts::SessionFacts;
+use super::message::{blocks, is_interruption, texts};
+use super::open_calls::OpenCalls;
+use crate::card_text::{CardText, line_of};
 use crate::clock::parse_timestamp;
-
-const MAX_PENDING_CALLS: usize = 32;
 
 /// How a turn ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum TurnEnding {
-    /// With an answer, of which these are the last words.
-    Answered(Option<String>),
+    Answered(CardText),
     /// With nothing to announce: it only remarked on a `!` command, or a loop will run it again.
     Quiet,
     /// Short of its goal, which Claude Code will try again later.
@@ -30,6 +30,8 @@ pub enum TurnEnding {
 pub struct Transcript {
     pub title: Option<String>,
     pub first_prompt: Option<String>,
+    pub facts: SessionFacts,
+    pub calls: OpenCalls,
     /// How the last turn ended. It is cleared when the next turn begins, or once it has been
     /// reported.
     pub ending: Option<TurnEnding>,
@@ -51,8 +53,6 @@ pub struct Transcript {
     is_after_shell_command: bool,
     /// A loop will start another turn.
     is_looping: bool,
-    /// The tool calls that have not started, oldest first, each as its id and its description.
-    pending_calls: VecDeque<(String, String)>,
 }
 
 impl Transcript {
@@ -62,18 +62,16 @@ impl Transcript {
         if line["isSidechain"] == true || line["isMeta"] == true {
             return;
         }
+        self.facts.handle_line(line);
+        self.calls.handle_line(line);
         match line["type"].as_str().unwrap_or_default() {
             "user" if line["isCompactSummary"] != true => self.handle_user(line),
             "assistant" => self.handle_assistant(line),
-            "call-started" => self.remove_pending_call(&line["toolUseId"]),
-            "declined-call" => {
-                self.remove_pending_call(&line["call"]["id"]);
-                self.user_declined_call = true;
-            }
+            "declined-call" => self.user_declined_call = true,
             "system" => self.handle_system(line),
             "attachment" => self.handle_attachment(&line["attachment"]),
             "queue-operation" => self.has_queued_message = line["operation"] == "enqueue",
-            "ai-title" => self.title = sanitized(&line["aiTitle"]).or(self.title.take()),
+            "ai-title" => self.title = line_of(&line["aiTitle"]).or(self.title.take()),
             _ => {}
         }
         if is_copied(line) {
@@ -81,30 +79,21 @@ impl Transcript {
         }
     }
 
-    /// The description of the oldest tool call that has not started.
-    pub fn pending_call(&self) -> Option<&str> {
-        self.pending_calls.front().map(|(_, request)| request.as_str())
-    }
-
     fn handle_user(&mut self, line: &Value) {
         let content = &line["message"]["content"];
         self.last_input_at = line["timestamp"].as_str().and_then(parse_timestamp);
-        let results: Vec<_> = blocks(content, "tool_result").collect();
-        if !results.is_empty() {
+        if blocks(content, "tool_result").next().is_some() {
             // These are the results of the calls that schedule a loop's next turn.
             let result = &line["toolUseResult"];
             self.is_looping |=
                 result["scheduledFor"].as_f64() > Some(0.0) || result["recurring"] == true;
-            return results
-                .iter()
-                .for_each(|result| self.remove_pending_call(&result["tool_use_id"]));
+            return;
         }
-        let prompt = text_of(content).unwrap_or_default();
-        if prompt.starts_with("[Request interrupted") {
-            self.pending_calls.clear();
+        if is_interruption(content) {
             (self.ending, self.is_turn_open) = (Some(TurnEnding::Interrupted), false);
             return;
         }
+        let prompt = text_of(content).unwrap_or_default();
         // A loop's turn goes on when its sub-agents report.
         let is_follow_up = self.has_running_subagents && prompt.starts_with("<task-notification>");
         self.is_looping &= is_follow_up || line["scheduledTaskId"].is_string();
@@ -117,7 +106,7 @@ impl Transcript {
     }
 
     fn begin_turn(&mut self) {
-        self.pending_calls.clear();
+        self.calls.clear();
         (self.ending, self.is_turn_open) = (None, true);
         (self.has_running_subagents, self.user_declined_call) = (false, false);
         self.is_after_shell_command = false;
@@ -134,7 +123,7 @@ impl Transcript {
                 self.is_looping = line["cron"].as_str().is_some_and(repeats_within_a_day);
             }
             "informational" if !matches!(self.ending, Some(TurnEnding::Failed(_))) => {
-                match sanitized(&line["content"]) {
+                match line_of(&line["content"]) {
                     Some(notice) if notice.starts_with("Goal still active") => {
                         self.ending = Some(TurnEnding::GoalRetrying(notice));
                     }
@@ -151,7 +140,7 @@ impl Transcript {
     fn handle_attachment(&mut self, attachment: &Value) {
         match attachment["type"].as_str().unwrap_or_default() {
             "goal_status" if attachment["failed"] == true => {
-                let reason = sanitized(&attachment["reason"]).map(|reason| format!(": {reason}"));
+                let reason = line_of(&attachment["reason"]).map(|reason| format!(": {reason}"));
                 let message = format!("The goal can't be met{}", reason.unwrap_or_default());
                 (self.ending, self.has_goal) = (Some(TurnEnding::Failed(message)), false);
             }
@@ -187,35 +176,23 @@ impl Transcript {
         for call in blocks(&message["content"], "tool_use") {
             self.is_after_shell_command = false;
             self.is_looping &= !ends_loop(call);
-            if let (Some(id), Some(request)) = (call["id"].as_str(), describe_call(call)) {
-                if self.pending_calls.len() == MAX_PENDING_CALLS {
-                    self.pending_calls.pop_front();
-                }
-                self.pending_calls.push_back((id.into(), request));
-            }
         }
     }
 
     /// The ending of a turn with this answer. A question is always announced.
     fn ending_with(&self, content: &Value) -> TurnEnding {
-        let texts: Vec<_> =
-            blocks(content, "text").filter_map(|block| block["text"].as_str()).collect();
-        let words = content.as_str().map_or_else(|| last_words(&texts.join("\n\n")), last_words);
-        if (self.is_looping || self.is_after_shell_command) && !is_question(&words) {
+        let answer = CardText::answer(&texts(content).collect::<Vec<_>>().join("\n\n"));
+        if (self.is_looping || self.is_after_shell_command) && !is_question(&answer) {
             TurnEnding::Quiet
         } else {
-            TurnEnding::Answered(words)
+            TurnEnding::Answered(answer)
         }
-    }
-
-    fn remove_pending_call(&mut self, id: &Value) {
-        self.pending_calls.retain(|(open, _)| id != open);
     }
 }
 
 /// Whether an answer's last words ask something.
-pub fn is_question(words: &Option<String>) -> bool {
-    words.as_deref().is_some_and(deskimp_core::activity::is_question)
+pub fn is_question(answer: &CardText) -> bool {
+    answer.message.as_deref().is_some_and(activity::is_question)
 }
 
 /// Whether `/branch`, `/fork` or `/background` copied this line from another session.
@@ -234,33 +211,6 @@ fn ends_loop(call: &Value) -> bool {
         || call["name"] == "ScheduleWakeup" && call["input"]["stop"] == true
 }
 
-/// Describes a tool call for a card, such as "Run: make".
-fn describe_call(call: &Value) -> Option<String> {
-    let (tool, input) = (sanitized(&call["name"])?, &call["input"]);
-    let subject = ["command", "file_path", "notebook_path", "url", "query", "pattern"]
-        .iter()
-        .find_map(|key| sanitized(&input[key]));
-    match (tool.as_str(), subject) {
-        // This call needs no approval. The sub-agent's own calls may, but they are in another file.
-        ("Agent" | "Task", _) => None,
-        ("AskUserQuestion", _) => sanitized(&input["questions"][0]["question"]),
-        ("ExitPlanMode", _) => Some("Approve the plan".into()),
-        ("Bash", Some(command)) => Some(format!("Run: {command}")),
-        (_, Some(subject)) => Some(format!("{tool}: {subject}")),
-        (_, None) => Some(format!("Use {tool}")),
-    }
-}
-
-/// The blocks of one type in a message's content.
-fn blocks<'a>(content: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    content.as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
-}
-
 fn text_of(content: &Value) -> Option<String> {
-    sanitized(content)
-        .or_else(|| blocks(content, "text").find_map(|block| sanitized(&block["text"])))
-}
-
-fn sanitized(text: &Value) -> Option<String> {
-    activity::sanitize(text.as_str()?)
+    texts(content).find_map(sanitize)
 }

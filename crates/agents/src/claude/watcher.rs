@@ -15,11 +15,12 @@ use deskimp_os::watch::Watch;
 
 use super::followed::FollowedSession;
 use super::inbox::{ClaudeInbox, News};
-use super::missed;
 use super::process::{ProcessFinder, is_from_another_namespace};
 use super::session_file::{SessionFile, pid_of};
 use super::session_table::{SessionKey, SessionTable};
+use super::{missed, subagents};
 use crate::absence::WatcherAbsence;
+use crate::card_text::with_checkout;
 use crate::clock::{Moment, TIME_GRAIN};
 use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
 
@@ -68,6 +69,7 @@ impl Adapter for ClaudeAdapter {
 struct ClaudeWatcher {
     sessions_folder: PathBuf,
     projects: PathBuf,
+    tasks: PathBuf,
     emit: Emit,
     inbox: Arc<ClaudeInbox>,
     watch: Watch,
@@ -95,6 +97,7 @@ impl ClaudeWatcher {
         Self {
             sessions_folder: home.join("sessions"),
             projects: home.join("projects"),
+            tasks: home.join("tasks"),
             emit,
             inbox,
             watch: Watch::new(move |path| changes.note_change(path)),
@@ -157,6 +160,9 @@ impl ClaudeWatcher {
             && (self.watch.add(folder)
                 || self.unreadable.is_some()
                 || fs::read_dir(folder).is_err());
+        for id in changed.iter().chain(&affected).filter_map(|path| subagents::session_of(path)) {
+            self.sessions.change_with_id(id);
+        }
         for transcript in affected {
             self.watch.add(&transcript);
             let id = transcript.file_stem().unwrap_or_default();
@@ -169,7 +175,8 @@ impl ClaudeWatcher {
     /// the session files that exist or did.
     fn start_scan(&mut self, now: Instant) -> Vec<u32> {
         let transcripts = self.sessions.all().map(|followed| followed.transcript.path().to_owned());
-        if self.watch.follow(transcripts.chain([self.sessions_folder.clone()])) {
+        let subagents = self.sessions.all().filter_map(|followed| followed.subagent_folder.clone());
+        if self.watch.follow(transcripts.chain(subagents).chain([self.sessions_folder.clone()])) {
             self.next_scan = Some(now);
         }
         self.sessions.change_all();
@@ -292,9 +299,15 @@ impl ClaudeWatcher {
         if has_moved {
             self.watch.add(followed.transcript.path());
         }
+        let wanted = followed.wanted_subagent_folder();
+        if wanted != followed.subagent_folder {
+            followed.subagent_folder.iter().for_each(|folder| self.watch.remove(folder));
+            wanted.iter().for_each(|folder| _ = self.watch.add(folder));
+            followed.subagent_folder = wanted;
+        }
         // The process is watched as early as possible, and again as its new state requires.
         followed.watch_process(key, &self.inbox);
-        let event = followed.update(now);
+        let events = followed.update(now, &self.tasks);
         followed.watch_process(key, &self.inbox);
         let (id, deadline) = (followed.session_id().to_owned(), followed.deadline());
         if followed.is_over() {
@@ -305,7 +318,9 @@ impl ClaudeWatcher {
         if has_moved {
             self.unwatch_if_unused(&id, &former_path);
         }
-        (self.emit)(self.unless_shared(&id, event?));
+        for event in events {
+            (self.emit)(with_checkout(self.unless_shared(&id, event)));
+        }
         Some(())
     }
 
@@ -316,6 +331,7 @@ impl ClaudeWatcher {
             // A process that we could not see may only have been silent.
             self.ignored_files.insert(pid, followed.is_hidden().then(SystemTime::now));
         }
+        followed.subagent_folder.iter().for_each(|folder| self.watch.remove(folder));
         self.ended.push_back((followed.session_id().into(), SystemTime::now()));
         self.unwatch_if_unused(followed.session_id(), followed.transcript.path());
     }

@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use deskimp_core::activity::{Launch, Report, State};
+use deskimp_core::activity::{ContextUse, Details, Launch, Report, State};
 use deskimp_core::agents::COPILOT;
 use deskimp_core::model::location::SessionLocation;
 use serde_json::Value;
@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::turn::{CopilotEnding, CopilotStatus, CopilotTurn};
 use super::workspace::Workspace;
 use crate::AgentEvent;
+use crate::card_text::{CardText, Shown, line_of, needs_report};
 use crate::clock::{Moment, parse_timestamp};
 
 /// Events that follow each other at once can still be written this far apart.
@@ -25,9 +26,6 @@ const FOLLOW_UP_DELAY: Duration = Duration::from_secs(5);
 const OWN_ANSWER_DELAY: Duration = Duration::from_secs(2);
 /// A session that shuts down this soon after its turn was not closed by the user.
 const OWN_EXIT_DELAY: Duration = Duration::from_secs(2);
-
-/// A state, and the message that goes with it.
-type CopilotShown = (State, Option<String>);
 
 /// What is known of the process that has a session open.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +42,8 @@ pub struct CopilotSession {
     id: String,
     workspace: Workspace,
     turn: CopilotTurn,
+    /// The details that outlast a state.
+    facts: Details,
     /// The process that has it open, or that last had.
     process: SessionProcess,
     has_process: bool,
@@ -62,7 +62,8 @@ pub struct CopilotSession {
     was_seen_running: bool,
     /// Whether the last report is of an ending that still stands.
     has_result: bool,
-    shown: CopilotShown,
+    shown: Shown,
+    shown_facts: Details,
     shown_workspace: Workspace,
     deadline: Option<Instant>,
 }
@@ -75,6 +76,7 @@ impl CopilotSession {
             id: format!("{}:{id}", COPILOT.name),
             workspace: Workspace::default(),
             turn: CopilotTurn::default(),
+            facts: Details::default(),
             process: SessionProcess::default(),
             has_process: false,
             has_shut_down: false,
@@ -85,7 +87,8 @@ impl CopilotSession {
             history_until,
             was_seen_running: false,
             has_result: false,
-            shown: (State::Idle, None),
+            shown: (State::Idle, CardText::default()),
+            shown_facts: Details::default(),
             shown_workspace: Workspace::default(),
             deadline: None,
         }
@@ -94,7 +97,9 @@ impl CopilotSession {
     /// Takes a line of `events.jsonl`.
     pub fn handle_event(&mut self, now: Instant, event: &Value) {
         let time = event["timestamp"].as_str().and_then(parse_timestamp);
-        match event["type"].as_str().filter(|_| event["agentId"].is_null()) {
+        let kind = event["type"].as_str().filter(|_| event["agentId"].is_null());
+        kind.inspect(|kind| self.note_facts(kind, &event["data"]));
+        match kind {
             Some("session.shutdown") => {
                 let is_soon = |(exit, turn)| exit < turn + OWN_EXIT_DELAY;
                 self.has_exited_by_itself = matches!(self.turn.status(), CopilotStatus::Ended(_))
@@ -114,6 +119,7 @@ impl CopilotSession {
     }
 
     pub fn handle_workspace(&mut self, workspace: Workspace) {
+        self.facts.folder = workspace.folder.clone();
         self.workspace = workspace;
     }
 
@@ -143,37 +149,55 @@ impl CopilotSession {
         (self.was_seen_running, self.has_result) = (false, false);
     }
 
-    /// Returns what to report, if anything. Call it after each batch of input, and at
-    /// [`Self::deadline`].
-    pub fn poll(&mut self, now: Moment) -> Option<AgentEvent> {
+    /// Returns what to report. Call it after each batch of input, and at [`Self::deadline`].
+    pub fn poll(&mut self, now: Moment) -> Vec<AgentEvent> {
         self.deadline = None;
-        // Each ending is returned only once, so it is reported even if the last report was the same.
-        let next =
-            self.next_state(now.instant).filter(|next| *next != self.shown || next.0.is_finished());
+        let next = self.next_state(now.instant);
         let former = std::mem::replace(&mut self.shown_workspace, self.workspace.clone());
-        let Workspace { title, project } = self.workspace.clone();
+        let needs_report = next.as_ref().is_some_and(|next| needs_report(&self.shown, next));
+        let has_changed =
+            next.as_ref().is_some_and(|next| *next != self.shown) || self.facts != self.shown_facts;
+        self.shown_facts.clone_from(&self.facts);
         if let Some(next) = next {
             self.has_result = next.0.is_finished();
             self.shown = next;
-        } else if !self.is_in_turn() || project == former.project {
-            let title = title.filter(|it| former.title.as_ref() != Some(it))?;
-            let is_listed = self.shown.0 != State::Idle;
-            return is_listed.then(|| AgentEvent::Retitle { id: self.id.clone(), title });
         }
+        if needs_report || self.is_in_turn() && self.workspace.project != former.project {
+            return vec![AgentEvent::Report(self.take_report(now))];
+        }
+        let (mut events, (state, text)) = (Vec::new(), &self.shown);
+        if has_changed && self.is_in_turn() {
+            let (message, details) = (text.message.clone(), text.with(&self.facts));
+            events.push(AgentEvent::Describe { id: self.id.clone(), message, details });
+        }
+        if *state != State::Idle && self.workspace.title != former.title {
+            let title = self.workspace.title.clone();
+            events.extend(title.map(|title| AgentEvent::Retitle { id: self.id.clone(), title }));
+        }
+        events
+    }
+
+    /// The report of what is shown.
+    fn take_report(&mut self, now: Moment) -> Report {
         let began = self.changed_at.filter(|_| !self.is_news());
         self.was_seen_running = self.is_in_turn();
-        Some(AgentEvent::Report(Report {
+        let (state, text) = &mut self.shown;
+        let details = text.with(&self.facts);
+        // An answer may be long, and is never needed again.
+        text.subject.take_if(|_| state.is_finished());
+        Report {
             id: self.id.clone(),
             agent: COPILOT.name.into(),
-            state: self.shown.0,
-            title,
-            project,
-            message: self.shown.1.clone(),
+            state: *state,
+            title: self.workspace.title.clone(),
+            project: self.workspace.project.clone(),
+            message: text.message.clone(),
+            details,
             location: self.process.location.clone(),
             launch: self.process.launch,
             age: began.and_then(|time| now.wall.duration_since(time).ok()).unwrap_or_default(),
             ..Report::default()
-        }))
+        }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -185,9 +209,27 @@ impl CopilotSession {
         matches!(self.shown.0, State::Working | State::Waiting)
     }
 
-    /// The state and message to show, or `None` to leave them as they are.
-    fn next_state(&mut self, now: Instant) -> Option<CopilotShown> {
-        const WORKING: Option<CopilotShown> = Some((State::Working, None));
+    /// Takes the prompt or the context used from an event of the main agent.
+    fn note_facts(&mut self, kind: &str, data: &Value) {
+        let usage = &data["usage"];
+        // Copilot's own prompts have no content, or name their source.
+        if kind == "user.message" && data["source"].as_str().is_none_or(|it| it == "user") {
+            self.facts.prompt = line_of(&data["content"]).or(self.facts.prompt.take());
+        } else if kind == "session.usage_record"
+            && usage["interactionType"] == "conversation-agent"
+            && let Some(tokens @ 1..) = usage["inputTokens"].as_u64()
+        {
+            let window = usage["maxPromptTokens"].as_u64();
+            self.facts.context = Some(ContextUse { tokens, window });
+        }
+    }
+
+    fn working(&self) -> Option<Shown> {
+        Some((State::Working, self.turn.running_call()))
+    }
+
+    /// The state and text to show, or `None` to leave them as they are.
+    fn next_state(&mut self, now: Instant) -> Option<Shown> {
         let is_open = self.has_process && !self.has_shut_down;
         let is_headless = self.process.is_headless || self.has_exited_by_itself;
         // A headless run is never listed, so a mark is left over from another process.
@@ -197,15 +239,15 @@ impl CopilotSession {
                 let may_answer_itself = is_headless || self.turn.is_autopilot;
                 let is_new = self.shown.0 != State::Waiting;
                 if may_answer_itself && is_new && !self.has_lasted(now, OWN_ANSWER_DELAY) {
-                    return WORKING;
+                    return self.working();
                 }
-                return Some((State::Waiting, Some(request)));
+                return Some((State::Waiting, request));
             }
             CopilotStatus::Working if is_open => {
                 // This ends a turn that stopped in a way which no event records.
                 let seems_over = is_marked_busy == Some(false) && !self.turn.is_in_step();
                 if !(seems_over && self.has_lasted(now, FOLLOW_UP_DELAY)) {
-                    return WORKING;
+                    return self.working();
                 }
                 self.turn.forget();
             }
@@ -215,10 +257,10 @@ impl CopilotSession {
                 let delay = if may_go_on { FOLLOW_UP_DELAY } else { WRITE_DELAY };
                 let finished = match ending {
                     CopilotEnding::Answered(_) if is_open && !self.has_lasted(now, delay) => {
-                        return WORKING;
+                        return self.working();
                     }
-                    CopilotEnding::Answered(last_words) => (State::Review, last_words),
-                    CopilotEnding::Failed(cause) => (State::Failed, Some(cause)),
+                    CopilotEnding::Answered(answer) => (State::Review, answer),
+                    CopilotEnding::Failed(cause) => (State::Failed, CardText::message(cause)),
                 };
                 self.turn.forget();
                 return Some(finished);
@@ -227,7 +269,7 @@ impl CopilotSession {
         }
         // A user who quits has already seen the result.
         let keeps_result = self.has_result && (is_open || is_headless);
-        (!keeps_result).then_some((State::Idle, None))
+        (!keeps_result).then(|| (State::Idle, CardText::default()))
     }
 
     fn is_news(&self) -> bool {

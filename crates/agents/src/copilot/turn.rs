@@ -5,19 +5,19 @@
 
 use std::collections::BTreeSet;
 
-use deskimp_core::activity::last_words;
 use serde_json::Value;
 
-use super::request::{describe_permission, describe_question, text};
+use super::request::{describe_call, describe_permission, describe_question};
+use crate::card_text::{CardText, line_of};
 
 const MAX_REQUESTS: usize = 64;
+const MAX_CALLS: usize = 32;
 const MAX_SUBAGENTS: usize = 256;
 
 /// How a turn ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum CopilotEnding {
-    /// With these last words.
-    Answered(Option<String>),
+    Answered(CardText),
     Failed(String),
 }
 
@@ -27,7 +27,7 @@ pub enum CopilotStatus {
     Idle,
     Working,
     /// For the request that is described.
-    Waiting(String),
+    Waiting(CardText),
     Ended(CopilotEnding),
 }
 
@@ -61,7 +61,9 @@ enum Phase {
 struct TurnStep {
     has_replied: bool,
     needs_another: bool,
-    last_words: Option<String>,
+    answer: CardText,
+    /// The tool calls that are running, oldest first, each with its id.
+    calls: Vec<(String, CardText)>,
 }
 
 /// An approval or a question.
@@ -71,7 +73,7 @@ struct OpenRequest {
     agent: Option<String>,
     request_id: Option<String>,
     call_id: Option<String>,
-    description: String,
+    description: CardText,
 }
 
 impl CopilotTurn {
@@ -79,6 +81,9 @@ impl CopilotTurn {
     pub fn handle_event(&mut self, event: &Value) -> bool {
         let (kind, data) = (event["type"].as_str().unwrap_or_default(), &event["data"]);
         let agent = event["agentId"].as_str();
+        if agent.is_none() {
+            self.step.note_call(kind, data);
+        }
         self.handle_request_event(agent, kind, data)
             || match agent {
                 Some(agent) => self.handle_subagent_event(agent, kind, data),
@@ -94,6 +99,11 @@ impl CopilotTurn {
             (_, Phase::Ended(ending)) => CopilotStatus::Ended(ending.clone()),
             (_, Phase::Idle) => CopilotStatus::Idle,
         }
+    }
+
+    /// Describes the tool that the main agent is running, if there is one.
+    pub fn running_call(&self) -> CardText {
+        self.step.calls.first().map(|(_, text)| text.clone()).unwrap_or_default()
     }
 
     /// Whether the main agent is calling the model or a tool.
@@ -165,17 +175,17 @@ impl CopilotTurn {
                 self.note_reply(&data["summary"]);
             }
             "assistant.turn_end" if self.is_in_step() => {
-                let TurnStep { has_replied, needs_another, last_words } =
+                let TurnStep { has_replied, needs_another, answer, .. } =
                     std::mem::take(&mut self.step);
                 self.phase = match has_replied && !needs_another {
-                    true => Phase::Ended(CopilotEnding::Answered(last_words)),
+                    true => Phase::Ended(CopilotEnding::Answered(answer)),
                     false => Phase::BetweenSteps,
                 };
             }
             // This comes only after the last retry.
             "session.error" if !matches!(self.phase, Phase::Idle) => {
                 let cause =
-                    text(&data["message"]).unwrap_or_else(|| "Stopped with an error".into());
+                    line_of(&data["message"]).unwrap_or_else(|| "Stopped with an error".into());
                 self.stop_main(Phase::Ended(CopilotEnding::Failed(cause)));
             }
             "abort" => self.stop_main(Phase::Idle),
@@ -209,18 +219,35 @@ impl CopilotTurn {
 
     fn note_reply(&mut self, markdown: &Value) {
         self.step.has_replied = true;
-        self.step.last_words =
-            markdown.as_str().and_then(last_words).or(self.step.last_words.take());
+        if let Some(answer) = markdown.as_str().map(CardText::answer)
+            && answer.message.is_some()
+        {
+            self.step.answer = answer;
+        }
     }
 
     fn stop_main(&mut self, phase: Phase) {
         self.phase = phase;
+        self.step.calls.clear();
         self.requests.retain(|open| open.agent.is_some());
     }
 
     fn stop_subagent(&mut self, agent: &str) {
         self.has_unread_result |= self.subagents.remove(agent);
         self.requests.retain(|open| open.agent.as_deref() != Some(agent));
+    }
+}
+
+impl TurnStep {
+    fn note_call(&mut self, kind: &str, data: &Value) {
+        let Some(id) = data["toolCallId"].as_str() else { return };
+        match kind {
+            "tool.execution_start" if self.calls.len() < MAX_CALLS => {
+                self.calls.extend(describe_call(data).map(|text| (id.into(), text)));
+            }
+            "tool.execution_complete" => self.calls.retain(|(open, _)| open != id),
+            _ => {}
+        }
     }
 }
 
@@ -231,5 +258,5 @@ fn calls_tools(message: &Value) -> bool {
 /// Whether this outcome of an approval ends the turn. After a denial with advice, it goes on.
 fn stops_turn(result: &Value) -> bool {
     let is_denied = result["kind"] == "denied-interactively-by-user";
-    result["kind"] == "cancelled" || (is_denied && text(&result["feedback"]).is_none())
+    result["kind"] == "cancelled" || (is_denied && line_of(&result["feedback"]).is_none())
 }

@@ -22,6 +22,7 @@ use super::home::{CopilotHome, HomeEntry, HomeLayout};
 use super::session::CopilotSession;
 use super::session_reader::SessionReader;
 use crate::absence::WatcherAbsence;
+use crate::card_text::with_checkout;
 use crate::clock::{Moment, TIME_GRAIN};
 use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
 
@@ -314,7 +315,7 @@ impl CopilotWatcher {
                 reader.read_workspace();
             }
             reader.read(now.instant, holders.get(id).copied().unwrap_or(reader.holder()));
-            reader.session.poll(now).into_iter().for_each(&*self.emit);
+            reader.session.poll(now).into_iter().map(with_checkout).for_each(&*self.emit);
             watched.last_change = now.instant;
             match watched.schedule(now.instant, id, &self.sender) {
                 Some(due) => self.deadlines.insert(id.clone(), due),

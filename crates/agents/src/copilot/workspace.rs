@@ -12,13 +12,17 @@ pub struct Workspace {
     /// The name that the user or the model gave it, or else its first prompt.
     pub title: Option<String>,
     pub project: Option<String>,
+    /// The folder that it works in.
+    pub folder: Option<String>,
 }
 
 impl Workspace {
     pub fn parse(yaml: &str) -> Self {
+        let folder = string_at(yaml, "cwd");
         Self {
             title: string_at(yaml, "name").and_then(|name| sanitize(&name)),
-            project: string_at(yaml, "cwd").and_then(|folder| project_name(Path::new(&folder))),
+            project: folder.as_deref().and_then(|folder| project_name(Path::new(folder))),
+            folder,
         }
     }
 }
@@ -78,7 +82,7 @@ mod tests {
             ("a long\n  name", "a long name"),
         ] {
             let yaml = format!("client_name: cli\nname: {written}\ncwd: /code/shop\n");
-            let Workspace { title: found, project } = Workspace::parse(&yaml);
+            let Workspace { title: found, project, .. } = Workspace::parse(&yaml);
             assert_eq!((found.as_deref(), project.as_deref()), (Some(title), Some("shop")));
         }
         assert_eq!(Workspace::parse("name:\nuser_named: false"), Workspace::default());

@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use deskimp_core::activity::State;
 
-use super::{ClaudeSession, ProcessExit, SessionPhase, Shown};
+use super::{ClaudeSession, ProcessExit, SessionPhase};
+use crate::card_text::{CardText, Shown};
+use crate::claude::call::ToolCall;
 use crate::claude::session_file::SessionStatus;
 use crate::claude::transcript::{Transcript, TurnEnding, is_question};
 use crate::clock::TIME_GRAIN;
@@ -13,7 +15,7 @@ use crate::clock::TIME_GRAIN;
 const IDLE_DEBOUNCE: Duration = Duration::from_millis(120);
 /// How long to wait for the transcript, which lags by 100 to 200 ms. A later ending is still
 /// reported.
-const TRANSCRIPT_LAG: Duration = Duration::from_millis(330);
+pub(super) const TRANSCRIPT_LAG: Duration = Duration::from_millis(330);
 /// How long to wait when there is a reason to expect more: a sub-agent's result, a queued message
 /// or a verdict on a goal.
 const FOLLOW_UP_DELAY: Duration = Duration::from_secs(2);
@@ -23,12 +25,12 @@ const BUSY_DEBOUNCE: Duration = Duration::from_millis(25);
 const EXIT_DELAY: Duration = Duration::from_secs(20);
 
 impl ClaudeSession {
-    /// The state and message to show, or `None` to leave them as they are.
+    /// The state and text to show, or `None` to leave them as they are.
     pub(super) fn next_state(&mut self, now: Instant) -> Option<Shown> {
         let Transcript { ending, is_turn_open, has_running_subagents, .. } = &self.transcript;
         let is_unfinished = ending.is_none() && *is_turn_open;
         match self.phase {
-            SessionPhase::Live(SessionStatus::Waiting) => Some((State::Waiting, self.request())),
+            SessionPhase::Live(SessionStatus::Waiting) => Some((State::Waiting, self.request(now))),
             SessionPhase::Live(SessionStatus::Busy) => {
                 if self.shown.0 == State::Waiting {
                     self.after(
@@ -36,19 +38,22 @@ impl ClaudeSession {
                         if self.was_refused() { TRANSCRIPT_LAG } else { BUSY_DEBOUNCE },
                     )?;
                 }
-                Some((State::Working, None))
+                Some(self.working())
             }
             SessionPhase::Dialog | SessionPhase::Displaced if *has_running_subagents => {
-                Some((State::Working, None))
+                Some(self.working())
             }
             // The turn has not ended, so the dialog is Claude Code's own.
             SessionPhase::Dialog if is_unfinished && self.is_in_turn() && !self.was_refused() => {
                 self.after(now, FOLLOW_UP_DELAY)?;
-                Some((State::Waiting, self.request()))
+                Some((State::Waiting, self.request(now)))
             }
             SessionPhase::Displaced if ending.is_none() => {
-                let is_approved = self.transcript.pending_call().is_none() && !self.was_refused();
-                (self.shown.0 == State::Waiting && is_approved).then_some((State::Working, None))
+                let is_approved =
+                    self.transcript.calls.contenders().next().is_none() && !self.was_refused();
+                let is_working =
+                    self.shown.0 == State::Working || self.shown.0 == State::Waiting && is_approved;
+                is_working.then(|| self.working())
             }
             SessionPhase::Live(SessionStatus::Idle)
             | SessionPhase::Dialog
@@ -70,16 +75,16 @@ impl ClaudeSession {
             Some(TurnEnding::Interrupted) => {}
             // The next three last until there is more news, so their endings are not taken.
             // A goal is judged only once the background commands have ended.
-            Some(TurnEnding::Answered(words))
-                if has_goal && self.session_file.has_background_command && !is_question(words) =>
+            Some(TurnEnding::Answered(answer))
+                if has_goal && self.session_file.has_background_command && !is_question(answer) =>
             {
-                return Some((State::Working, None));
+                return Some(self.working());
             }
             Some(TurnEnding::GoalRetrying(notice)) => {
-                return Some((State::Working, Some(notice.clone())));
+                return Some((State::Working, CardText::message(notice)));
             }
             Some(TurnEnding::GoalPaused(notice)) => {
-                return Some((State::Waiting, Some(notice.clone())));
+                return Some((State::Waiting, CardText::message(notice)));
             }
             Some(_) => {
                 self.after(now, if expects_more { FOLLOW_UP_DELAY } else { IDLE_DEBOUNCE })?
@@ -96,7 +101,7 @@ impl ClaudeSession {
         if !is_headless && !self.session_file.is_in_background
             || self.phase == SessionPhase::Killed && self.transcript.has_running_subagents
         {
-            return Some((State::Idle, None));
+            return Some((State::Idle, CardText::default()));
         }
         if self.shown.0.is_finished() && !has_ending {
             return None;
@@ -128,7 +133,7 @@ impl ClaudeSession {
             None if self.phase == SessionPhase::Left => "Ended, and did not save its result",
             _ => return None,
         };
-        is_unrecorded.then(|| TurnEnding::Answered(Some(words.into())))
+        is_unrecorded.then(|| TurnEnding::Answered(CardText::message(words)))
     }
 
     /// Takes the transcript's ending, so that it is reported only once.
@@ -136,13 +141,15 @@ impl ClaudeSession {
         let ending = self.transcript.ending.take();
         self.awaits_ending &= ending.is_none();
         match ending {
-            Some(TurnEnding::Answered(words)) => (State::Review, words),
+            Some(TurnEnding::Answered(answer)) => (State::Review, answer),
             Some(
                 TurnEnding::Failed(cause)
                 | TurnEnding::GoalRetrying(cause)
                 | TurnEnding::GoalPaused(cause),
-            ) => (State::Failed, Some(cause)),
-            Some(TurnEnding::Quiet | TurnEnding::Interrupted) | None => (State::Idle, None),
+            ) => (State::Failed, CardText::message(cause)),
+            Some(TurnEnding::Quiet | TurnEnding::Interrupted) | None => {
+                (State::Idle, CardText::default())
+            }
         }
     }
 
@@ -158,16 +165,7 @@ impl ClaudeSession {
         self.deadline.is_none().then_some(())
     }
 
-    /// The message for a waiting card.
-    fn request(&self) -> Option<String> {
-        // Keep the current message, because an approved call closes just before the status changes.
-        let current = self.shown.1.as_deref().filter(|_| self.shown.0 == State::Waiting);
-        let kind = self.session_file.waiting_for.as_deref().map(|kind| match kind {
-            "permission prompt" => "Needs your approval",
-            "input needed" => "Needs your answer",
-            "dialog open" => "A dialog is open",
-            other => other,
-        });
-        self.transcript.pending_call().or(current).or(kind).map(str::to_owned)
+    fn working(&self) -> Shown {
+        (State::Working, self.transcript.calls.running().map(ToolCall::text).unwrap_or_default())
     }
 }

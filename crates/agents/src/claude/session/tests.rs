@@ -57,7 +57,7 @@ fn run(
     let mut session = ClaudeSession::new(start, first, Duration::ZERO, SessionLocation::Unknown);
     let mut reports = Vec::new();
     let mut poll = |session: &mut ClaudeSession, now: Instant| {
-        if let Some(AgentEvent::Report(report)) = session.poll(now) {
+        if let [AgentEvent::Report(report)] = &session.poll(now)[..] {
             reports.push(((now - start).as_millis() as u64, report.state));
         }
     };

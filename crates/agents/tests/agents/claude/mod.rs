@@ -2,6 +2,7 @@
 
 mod containers;
 mod crowds;
+mod details;
 mod recordings;
 mod sessions;
 mod troubles;

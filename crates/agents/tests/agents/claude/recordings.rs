@@ -55,7 +55,11 @@ fn replay(recording: &str, expected: &[State], message: Option<&str>) {
     assert_eq!(config.settled_states(), expected);
     let (reviews, others): (Vec<_>, Vec<_>) =
         config.reports().into_iter().partition(|report| report.state == Review);
-    assert_eq!(others.into_iter().rev().find_map(|report| report.message).as_deref(), message);
+    let mut stops = others.into_iter().filter(|report| report.state != Working);
+    assert_eq!(
+        stops.rfind(|it| it.message.is_some()).and_then(|it| it.message).as_deref(),
+        message
+    );
     assert!(reviews.iter().all(|review| review.message.as_deref() == Some("Mock answer.")));
 }
 

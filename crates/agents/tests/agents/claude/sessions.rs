@@ -8,7 +8,7 @@ use deskimp_agents::AgentEvent;
 use deskimp_core::activity::State::{Failed, Idle, Review, Waiting, Working};
 use deskimp_core::model::location::SessionLocation;
 use serde_json::json;
-use testkit::fake_claude::{Config, answer, call, milliseconds, prompt};
+use testkit::fake_claude::{Config, answer, call, milliseconds, prompt, result};
 use testkit::fake_codex::timestamp;
 
 #[test]
@@ -147,8 +147,8 @@ fn calls_are_put_to_the_user_in_turn() {
     claude.say(call("1", "Edit", json!({"file_path": "till.rs"})));
     claude.say(call("2", "ExitPlanMode", json!({})));
     config.wait_for_message("a", "Edit: till.rs");
-    claude.say(json!({"type": "call-started", "toolUseId": "1"}));
-    config.wait_for_message("a", "Approve the plan");
+    claude.say(result("1"));
+    config.wait_for_message("a", "Approve the plan?");
 }
 
 #[test]

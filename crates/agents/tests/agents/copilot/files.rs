@@ -41,7 +41,7 @@ fn at_start_only_a_living_turn_is_shown() {
 
     let mut pet = rig.watch();
     let report = pet.expect("d", Waiting);
-    assert_eq!(report.message.unwrap(), "Run: make && git push");
+    assert_eq!(report.details.subject.unwrap().summary().unwrap(), "Run: make && git push");
     assert!(report.age >= Duration::from_secs(3600));
     rig.expect_no_more(&mut pet);
 }

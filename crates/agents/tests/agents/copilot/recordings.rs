@@ -5,7 +5,9 @@ use std::time::{Duration, Instant, SystemTime};
 use deskimp_agents::AgentEvent;
 use deskimp_agents::clock::Moment;
 use deskimp_agents::copilot::{CopilotSession, SessionProcess};
+use deskimp_core::activity::State;
 use serde_json::{Value, json};
+use testkit::fake_claude::with_message;
 use testkit::fake_codex::timestamp;
 
 const DONE: &str = "review Mock answer.";
@@ -27,8 +29,10 @@ fn replay(steps: Vec<Value>, is_headless: bool) -> Vec<String> {
     let mut session = CopilotSession::new(start, "s", wall - Duration::from_secs(1));
     let mut shown = Vec::new();
     let mut poll = |session: &mut CopilotSession, instant| {
-        let event = session.poll(Moment { instant, wall: wall + (instant - start) });
-        if let Some(AgentEvent::Report(report)) = event {
+        let mut events = session.poll(Moment { instant, wall: wall + (instant - start) });
+        if let Some(AgentEvent::Report(report)) = events.pop() {
+            // Only the states of work matter here, not its calls.
+            let report = if report.state == State::Working { report } else { with_message(report) };
             let line = format!("{} {}", report.state.name(), report.message.unwrap_or_default());
             shown.push(line.trim_end().to_owned());
         }
@@ -79,9 +83,9 @@ fn a_turn_ends_in_its_last_words_or_its_error() {
 
 #[test]
 fn a_request_waits_until_its_answer() {
-    let plan = "waiting Approve the plan";
+    let plan = "waiting Approve the plan?";
     assert_all(&[
-        ("approval-granted", &[WORKING, "waiting Read file: /etc/hostname", WORKING, DONE]),
+        ("approval-granted", &[WORKING, "waiting Read: /etc/hostname", WORKING, DONE]),
         ("approval-denied", &[WORKING, RUN, IDLE]),
         ("url-denied", &[WORKING, "waiting Run: curl http://127.0.0.1:8099/x", IDLE]),
         ("denied-with-advice", &[WORKING, "waiting Write: /code/shop/note.txt", WORKING, DONE]),

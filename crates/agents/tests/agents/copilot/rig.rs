@@ -152,12 +152,12 @@ pub struct CopilotObserver {
 }
 
 impl CopilotObserver {
-    /// The next event about a thread.
+    /// The next report or new title of a thread.
     #[track_caller]
     pub fn next(&mut self) -> AgentEvent {
         loop {
             match self.early.pop().unwrap_or_else(|| self.events.recv_timeout(TIMEOUT).unwrap()) {
-                AgentEvent::Source(_) => {}
+                AgentEvent::Source(_) | AgentEvent::Describe { .. } => {}
                 event => return event,
             }
         }
