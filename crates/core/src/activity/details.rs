@@ -79,12 +79,13 @@ impl Details {
 
     /// Takes from `earlier` what is left out here and outlasts a change of state.
     pub(super) fn or_lasting(self, earlier: Self) -> Self {
-        let has_moved = self.folder.is_some() && self.folder != earlier.folder;
+        // A report that names the folder has looked at its checkout too.
+        let is_fresh = self.folder.is_some();
         Self {
             prompt: self.prompt.or(earlier.prompt),
             folder: self.folder.or(earlier.folder),
-            branch: self.branch.or(earlier.branch.filter(|_| !has_moved)),
-            worktree: self.worktree.or(earlier.worktree.filter(|_| !has_moved)),
+            branch: self.branch.or(earlier.branch.filter(|_| !is_fresh)),
+            worktree: self.worktree.or(earlier.worktree.filter(|_| !is_fresh)),
             context: self.context.or(earlier.context),
             quotas: if self.quotas.is_empty() { earlier.quotas } else { self.quotas },
             ..self
