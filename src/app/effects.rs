@@ -21,7 +21,8 @@ impl App {
     pub(super) fn apply_effects(&mut self, now: Instant, desktop: &mut dyn Desktop) {
         while let Some(effect) = self.core.poll_effect() {
             match effect {
-                Effect::Diagnose(request, own) => {
+                Effect::Diagnose(request, mut own) => {
+                    own.extend(self.on_event.diagnostic());
                     let checks =
                         [desktop.checks(), self.settings_writer.diagnostics(), own].concat();
                     self.reply(request, Response { checks: Some(checks), ..Response::done() });
@@ -70,6 +71,7 @@ impl App {
                     adapters.handle_hook(agent, payload);
                 }
             }
+            Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),
             Effect::UnwatchProcess(pid) => drop(self.exit_watches.remove(&pid)),
             Effect::CheckFocus(threads) => window_finder::check_focus(threads, self.sender.clone()),

@@ -6,6 +6,7 @@ mod effects;
 mod fonts;
 mod menu_painter;
 mod message;
+mod on_event;
 mod pet_loader;
 mod settings_writer;
 #[cfg(all(test, target_os = "linux"))]
@@ -14,6 +15,7 @@ mod update;
 mod window_finder;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
@@ -28,10 +30,13 @@ use deskimp_os::socket::Listener;
 use fonts::LazyFonts;
 use menu_painter::MenuPainter;
 use message::{Message, MessageSender};
+use on_event::EventRunner;
+pub use on_event::check as check_on_event;
 use pet_loader::{PetLoader, ThumbnailLoader};
 use settings_writer::SettingsWriter;
 
 use crate::control::server::{self, Reply};
+use crate::control::status_feed::StatusFeed;
 use crate::desktop::{self, DesktopClient, RendererChoice, Waker};
 use crate::storage::state_file;
 
@@ -50,7 +55,7 @@ pub fn run(
     let (signals, requests) = (app.sender.clone(), app.sender.clone());
     app.sender.event(Event::Inherited(inherited));
     process::on_termination(move || signals.event(Event::Quit));
-    server::start(listener, move |mut request, reply| {
+    server::start(listener, Arc::clone(&app.status_feed), move |mut request, reply| {
         window_finder::complete_lineage(&mut request);
         requests.send(Message::Request(request, reply))
     });
@@ -68,6 +73,8 @@ struct App {
     /// The clients that wait for an answer.
     replies: HashMap<RequestId, Reply>,
     request_count: u64,
+    status_feed: Arc<StatusFeed>,
+    on_event: EventRunner,
     /// As the core was last told.
     desktop_status: DesktopStatus,
     settings_writer: SettingsWriter,
@@ -92,12 +99,14 @@ impl App {
             pet_loader: PetLoader::start(&paths, &settings, wanted, sender.clone()),
             thumbnails: ThumbnailLoader::start(&paths, sender.clone()),
             fonts: LazyFonts::new(sender.clone()),
+            on_event: EventRunner::new(&paths, on_event::TIME_LIMIT),
             core: Core::new(now, settings, state, display),
             paths,
             sender,
             inbox,
             replies: HashMap::new(),
             request_count: 0,
+            status_feed: Arc::default(),
             desktop_status: DesktopStatus::default(),
             settings_writer,
             adapters: None,

@@ -41,9 +41,11 @@ impl DesktopClient for App {
         }
         self.core.handle(now, Event::TurnEnded);
         self.apply_effects(now, desktop);
+        let is_watched = self.status_feed.publish(|| self.core.status(now));
+        let status_change = self.core.behavior().activities_change_at().filter(|_| is_watched);
         let deadlines =
             [self.core.poll_timeout(), self.cards.poll_timeout(), may_have_more.then_some(now)];
-        Next::Sleep(deadlines.into_iter().flatten().min())
+        Next::Sleep(deadlines.into_iter().chain([status_change]).flatten().min())
     }
 
     fn finish(&mut self) {
@@ -58,6 +60,7 @@ impl DesktopClient for App {
                 self.reply(request, *response);
             }
         }
+        self.on_event.finish();
         if let Some(remove) = self.remove_socket.take() {
             remove();
         }
@@ -68,7 +71,8 @@ impl App {
     /// Gives the desktop its settings, and tells the core if the desktop has changed.
     fn configure(&mut self, now: Instant, desktop: &mut dyn Desktop) {
         let settings = self.core.settings();
-        desktop.set_hotkeys(settings.hotkeys());
+        self.on_event.configure(settings);
+        desktop.set_hotkeys(settings.hotkeys);
         desktop.set_options(OverlayOptions {
             mind_full_screen: settings.preferences.hide_for_full_screen,
             hide_from_capture: settings.hide_from_screen_share,

@@ -18,6 +18,7 @@ use crate::desktop::RendererChoice;
 /// A desktop pet that shows what your coding agents are doing.
 ///
 /// With no command it runs the pet in the foreground, or shows the one that is already running.
+/// `deskimp start` leaves it running in the background instead.
 /// Drag the pet to move it, scroll on it to resize it, and right-click it for the menu.
 #[derive(Parser)]
 #[command(name = "deskimp", version, args_conflicts_with_subcommands = true)]
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// How to draw the pet
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub renderer: RendererChoice,
+    /// What `start` runs the pet with
+    #[arg(long, hide = true)]
+    pub detached: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -34,6 +38,14 @@ pub struct Arguments {
 /// A subcommand. The comments on the variants are the text of `--help`.
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start the pet in the background, and return once it shows
+    ///
+    /// It goes on when this terminal closes. If a pet is running already, that one is shown.
+    Start {
+        /// How to draw the pet
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        renderer: RendererChoice,
+    },
     /// Show the running pet
     Show,
     /// Hide the running pet, until `deskimp show` or the hotkey
@@ -137,6 +149,17 @@ pub enum Command {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Print one line now and one at each change, for a status bar. It outlasts the pet
+        #[arg(long)]
+        watch: bool,
+    },
+    /// Go to the thread that needs you most; run it again for the next
+    ///
+    /// It exits 1 if nothing needs you, or if the thread's window was not reached.
+    Go {
+        /// An id from `deskimp status`, to go to that thread
+        #[arg(allow_hyphen_values = true)]
+        id: Option<String>,
     },
     /// Mark the running pet's finished or failed activities as seen
     Dismiss {

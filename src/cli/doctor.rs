@@ -29,6 +29,10 @@ pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
             check.detail += ". Don't rely on `hide_from_screen_share` here";
         }
     }
+    // A running pet says more: how the program's last run went.
+    if !checks.iter().any(|check| check.topic == Topic::OnEvent) {
+        checks.extend(crate::app::check_on_event(paths, &settings.on_event));
+    }
     checks.extend(hooks::checks(paths));
     checks.push(desktop::check_tray());
     checks.push(autostart::check(paths));
@@ -64,14 +68,13 @@ fn desktop_checks(paths: &Paths, settings: &Settings) -> Vec<Diagnostic> {
             Diagnostic::ok(Topic::Pet, format!("running, at {}", socket::address(paths).display())),
             response.checks,
         ),
-        Ok(None) => {
-            (Diagnostic::missing(Topic::Pet, "no pet is running; start one with `deskimp`"), None)
-        }
+        Ok(None) => (
+            Diagnostic::missing(Topic::Pet, "no pet is running; start one with `deskimp start`"),
+            None,
+        ),
         Err(error) => (Diagnostic::missing(Topic::Pet, format!("{error:#}")), None),
     };
-    std::iter::once(pet)
-        .chain(checks.unwrap_or_else(|| desktop::probe(settings.hotkeys())))
-        .collect()
+    std::iter::once(pet).chain(checks.unwrap_or_else(|| desktop::probe(settings.hotkeys))).collect()
 }
 
 fn settings_checks(paths: &Paths) -> (Settings, Vec<Diagnostic>) {

@@ -5,8 +5,10 @@ mod ask;
 mod autostart;
 mod check;
 mod connect;
+mod detach;
 mod doctor;
 mod exec;
+mod go;
 mod hatch;
 mod hook;
 mod install;
@@ -78,7 +80,8 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
     paths.create_private_folders();
     let out = &mut terminal::stdout();
     let request = match arguments.command {
-        None => return start::run(paths, arguments.renderer),
+        None => return start::run(paths, arguments.renderer, arguments.detached),
+        Some(Command::Start { renderer }) => return detach::start(&paths, renderer),
         Some(Command::List { json }) => return pets::list(out, &paths, json),
         Some(Command::Use { name }) => return pets::switch(&paths, name),
         Some(Command::Check(arguments)) => return check::run(out, &paths, arguments),
@@ -88,7 +91,9 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Pack(arguments)) => return pack::run(out, &paths, arguments),
         Some(Command::Hatch(arguments)) => return hatch::run(out, &paths, arguments),
         Some(Command::Preview(arguments)) => return preview::run(out, &paths, arguments),
-        Some(Command::Status { json }) => return status::print(out, &paths, json),
+        Some(Command::Status { json, watch: false }) => return status::print(out, &paths, json),
+        Some(Command::Status { json, watch: true }) => return status::watch(out, &paths, json),
+        Some(Command::Go { id }) => return go::run(out, &paths, id),
         Some(Command::Autostart { on }) => return autostart::run(out, &paths, on),
         Some(Command::Doctor { json }) => return doctor::print(out, &paths, json),
         Some(Command::Connect(ConnectArguments { agent, dry_run })) => {

@@ -14,8 +14,8 @@ use crate::control::client;
 use crate::desktop::{self, RendererChoice};
 
 /// Runs the pet. If one is running on another display, that one quits and hands over its
-/// activities.
-pub fn run(paths: Paths, renderer: RendererChoice) -> anyhow::Result<()> {
+/// activities. `is_detached` means that `deskimp start` waits to hear that the pet shows.
+pub fn run(paths: Paths, renderer: RendererChoice, is_detached: bool) -> anyhow::Result<()> {
     process::leave_own_console();
     let (display, mut inherited) = (desktop::open_display(), Vec::new());
     let here = display.as_ref().ok().cloned().flatten();
@@ -44,6 +44,9 @@ pub fn run(paths: Paths, renderer: RendererChoice) -> anyhow::Result<()> {
         }
         if let Some(listener) = listener {
             tracing::info!(target: FILE_ONLY, "deskimp {} starts", env!("CARGO_PKG_VERSION"));
+            if is_detached {
+                super::detach::tell_starter_once_shown(paths.clone());
+            }
             return crate::app::run(paths, listener, renderer, here, inherited);
         }
         client::try_send(&paths, &Request::Status)?;

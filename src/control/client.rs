@@ -14,14 +14,18 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 /// Sends a request and waits for the answer. Returns `None` if no pet is running. A refusal is an
 /// error.
 pub fn try_send(paths: &Paths, request: &Request) -> anyhow::Result<Option<Response>> {
+    connect(paths)?.map(|stream| exchange(&stream, request)).transpose()
+}
+
+/// Returns `None` if no pet is running.
+pub(super) fn connect(paths: &Paths) -> anyhow::Result<Option<Stream>> {
     let cannot_reach = || format!("cannot reach the pet at {}", socket::address(paths).display());
-    let Some(stream) = socket::connect(paths).with_context(cannot_reach)? else { return Ok(None) };
-    exchange(&stream, request).map(Some)
+    socket::connect(paths).with_context(cannot_reach)
 }
 
 /// As [`try_send`], but it is an error if no pet is running.
 pub fn send(paths: &Paths, request: &Request) -> anyhow::Result<Response> {
-    try_send(paths, request)?.context("no pet is running; start one with `deskimp`")
+    try_send(paths, request)?.context("no pet is running; start one with `deskimp start`")
 }
 
 /// Sends without waiting for an answer. With no pet running it does nothing.
@@ -32,7 +36,7 @@ pub fn post(paths: &Paths, request: &Request) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn encode(request: &Request) -> anyhow::Result<String> {
+pub(super) fn encode(request: &Request) -> anyhow::Result<String> {
     let line = serde_json::to_string(request)? + "\n";
     ensure!(
         line.len() <= MAX_REQUEST_BYTES,
@@ -40,6 +44,16 @@ fn encode(request: &Request) -> anyhow::Result<String> {
         MAX_REQUEST_BYTES >> 10
     );
     Ok(line)
+}
+
+/// Reads one answer. A refusal is an error.
+pub(super) fn decode(line: &str) -> anyhow::Result<Response> {
+    let response: Response =
+        serde_json::from_str(line).context("the pet's answer made no sense")?;
+    if !response.ok {
+        bail!(response.error.unwrap_or_else(|| "the pet refused".into()));
+    }
+    Ok(response)
 }
 
 /// Writes one request and reads its answer. A refusal is an error.
@@ -52,11 +66,7 @@ pub fn exchange(mut stream: &Stream, request: &Request) -> anyhow::Result<Respon
     line.clear();
     let length = BufReader::new(stream).read_line(&mut line).context("the pet did not answer")?;
     ensure!(length > 0, "the pet closed without answering");
-    let response: Response =
-        serde_json::from_str(&line).context("the pet's answer made no sense")?;
-    if !response.ok {
-        bail!(response.error.unwrap_or_else(|| "the pet refused".into()));
-    }
+    let response = decode(&line)?;
     if *request == Request::Quit {
         // The socket closes when the process ends. After that a new pet can start.
         let _ = stream.read(&mut [0]);

@@ -4,3 +4,5 @@ pub mod client;
 mod connections;
 mod request_order;
 pub mod server;
+pub mod status_feed;
+pub mod watch;

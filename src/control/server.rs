@@ -12,6 +12,7 @@ use deskimp_os::socket::{self, Listener, Stream};
 
 use super::connections::{ConnectionLimiter, MAX_CLIENTS};
 use super::request_order::{OrderedConnection, RequestOrder};
+use super::status_feed::StatusFeed;
 
 /// A client that is silent for this long is disconnected.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -40,7 +41,11 @@ impl Reply {
 
 /// Starts accepting clients, and returns at once. `deliver` is called on other threads, with one
 /// request at a time from each client.
-pub fn start(mut listener: Listener, deliver: impl Fn(Request, Reply) + Send + Sync + 'static) {
+pub fn start(
+    mut listener: Listener,
+    feed: Arc<StatusFeed>,
+    deliver: impl Fn(Request, Reply) + Send + Sync + 'static,
+) {
     let deliver = Arc::new(deliver);
     process::spawn_named("control", move || {
         let (mut limiter, order) =
@@ -49,9 +54,10 @@ pub fn start(mut listener: Listener, deliver: impl Fn(Request, Reply) + Send + S
             match listener.accept().map(|stream| limiter.admit(stream)) {
                 Ok(Ok(connection)) => {
                     let (deliver, ordered) = (Arc::clone(&deliver), order.join(connection));
+                    let feed = Arc::clone(&feed);
                     let _ = thread::Builder::new()
                         .name("client".into())
-                        .spawn(move || serve(&ordered, &*deliver));
+                        .spawn(move || serve(&ordered, &feed, &*deliver));
                 }
                 Ok(Err(stream)) => {
                     let cause = format!("the pet is busy with {MAX_CLIENTS} other clients");
@@ -74,7 +80,11 @@ pub fn start(mut listener: Listener, deliver: impl Fn(Request, Reply) + Send + S
 }
 
 /// Answers one client's requests until it disconnects.
-fn serve(ordered: &OrderedConnection, deliver: &dyn Fn(Request, Reply)) -> io::Result<()> {
+fn serve(
+    ordered: &OrderedConnection,
+    feed: &StatusFeed,
+    deliver: &dyn Fn(Request, Reply),
+) -> io::Result<()> {
     let (connection, stream) = (&ordered.connection, &ordered.connection.stream);
     let mut count = 0;
     let mut deliver = |request: Request, reply| {
@@ -116,6 +126,13 @@ fn serve(ordered: &OrderedConnection, deliver: &dyn Fn(Request, Reply)) -> io::R
                 ordered.wait_until_alone(HAND_OVER_TIME);
                 deliver(Request::HandOver, reply);
             }
+            Ok(Request::Watch) => {
+                return feed.serve(connection, || {
+                    let (reply, answer) = Reply::channel();
+                    deliver(Request::Watch, reply);
+                    connection.keep_open_while(|| answer.recv()).ok()?.status
+                });
+            }
             Ok(request) => deliver(request, reply),
             Err(error) => {
                 let refusal = Response::refused(format!("that is not a request: {error}"));
@@ -128,7 +145,7 @@ fn serve(ordered: &OrderedConnection, deliver: &dyn Fn(Request, Reply)) -> io::R
     }
 }
 
-fn write(mut stream: &Stream, response: &Response) -> io::Result<()> {
+pub(super) fn write(mut stream: &Stream, response: &Response) -> io::Result<()> {
     match stream.write_all((serde_json::to_string(response)? + "\n").as_bytes()) {
         // A client that has left may have sent more requests first.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -20,6 +20,12 @@ pub enum Request {
     Toggle,
     Quit,
     Status,
+    /// Answered as `Status` is, and again at each change until the connection closes.
+    Watch,
+    /// Goes to an activity's window, or with no id to that of the next one that needs the user.
+    Go {
+        id: Option<String>,
+    },
     Doctor,
     /// Asks for the activities that a pet on another display could not find by itself.
     HandOver,
@@ -100,12 +106,45 @@ pub struct Response {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checks: Option<Vec<Diagnostic>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub went_to: Option<Destination>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub hotkey: Option<HotkeyAction>,
     /// The keys of that hotkey, written as in the settings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keys: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_over: Option<Vec<HandedOver>>,
+}
+
+/// The activity that a [`Request::Go`] led to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Destination {
+    pub id: String,
+    /// False for finished work that has no window, and so was only marked as seen.
+    pub has_window: bool,
+}
+
+/// One change of an activity's state, as the `on_event` program reads it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct StateChange {
+    /// Its state is idle if it has ended or been seen.
+    #[serde(flatten)]
+    pub activity: ActivityStatus,
+    pub previous: State,
+    /// In seconds since the Unix epoch.
+    pub time: u64,
+    /// The user has left the machine.
+    pub away: bool,
+    /// Whether the user has the thread's terminal in front. `None` if that was not checked.
+    pub looked_at: Option<bool>,
+}
+
+impl StateChange {
+    /// Removes the text that `privacy` hides.
+    pub fn conceal(&mut self) {
+        let ActivityStatus { title, message, details, .. } = &mut self.activity;
+        (*title, *message, *details) = (None, None, None);
+    }
 }
 
 /// An activity on its way from one pet to the next.

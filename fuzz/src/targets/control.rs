@@ -81,6 +81,8 @@ fn seeds() -> Vec<Vec<u8>> {
         json!({"command": "change_size", "by": -16}),
         json!({"command": "move", "x": -900, "y": 400}),
         json!({"command": "reset_place"}),
+        json!({"command": "go", "id": "a"}),
+        json!({"command": "watch"}),
         json!({"command": "mini", "on": true}),
         json!({"command": "catch_hotkey", "on": false}),
         json!({"command": "codex_hook", "payload": {"tool_input": [0.5]}}),

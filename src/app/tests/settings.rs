@@ -26,7 +26,10 @@ fn settings_apply_live_and_a_broken_file_leaves_the_pet_as_it_is() {
 
     app.configure(&home, "pet = 'swatch'\nsize = 96\ngaze = 'sideways'\nhotkey = 'f9'\n");
     let smaller = Some(Rect::new(CORNER.x + 8, CORNER.bottom() - 104, 96, 104));
-    assert_eq!((place(&app), app.desktop.hotkeys.toggle), (smaller, "f9".parse().ok()));
+    assert_eq!(
+        (place(&app), app.desktop.hotkeys[HotkeyAction::Toggle]),
+        (smaller, "f9".parse().ok())
+    );
 
     app.configure(&home, "pet = 'swatch\nsize = 200\n");
     assert_eq!(place(&app), smaller);

@@ -17,7 +17,7 @@ pub fn unbound(action: HotkeyAction, hotkey: Hotkey, cause: &str) -> Diagnostic 
     if autostart::hyprland_speaks_lua() {
         desktop = desktop.replace("hyprland", "hyprland-lua");
     }
-    let remedy = remedy(action.command(), hotkey, &desktop);
+    let remedy = remedy(action.words().command, hotkey, &desktop);
     Diagnostic::missing(Topic::Hotkey(action), format!("{cause}; to get {hotkey}, {remedy}"))
 }
 

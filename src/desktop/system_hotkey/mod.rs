@@ -74,7 +74,7 @@ impl<R: HotkeyRegistry> SystemHotkey<R> {
     /// have taken or freed a key.
     pub fn register_again(&mut self) {
         let before = self.checks();
-        // All are given back first, since the two may have been swapped.
+        // All are given back first, since two may have been swapped.
         (self.outcomes, self.spare) = (Vec::new(), None);
         let register = |(action, hotkey)| (action, hotkey, self.register(action, hotkey));
         self.outcomes = self.wanted.iter().map(register).collect();
@@ -124,7 +124,7 @@ impl<R: HotkeyRegistry> SystemHotkey<R> {
         if !(R::IS_MACOS && lacks_default) {
             return None;
         }
-        let mut spares = SPARES.into_iter().filter(|&spare| Some(spare) != self.wanted.ask);
+        let mut spares = SPARES.into_iter().filter(|&spare| self.wanted.action_of(spare).is_none());
         spares.find_map(|spare| Some((spare, self.register(HotkeyAction::Toggle, spare).ok()?)))
     }
 }

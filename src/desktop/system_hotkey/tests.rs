@@ -51,7 +51,7 @@ impl<const IS_MACOS: bool> FakeRegistry<IS_MACOS> {
 
     fn pet(&self, toggle: &str, ask: &str) -> SystemHotkey<Self> {
         let mut pet = SystemHotkey::new(self.clone());
-        pet.set(Hotkeys { toggle: toggle.parse().ok(), ask: ask.parse().ok() });
+        pet.set(hotkeys(toggle, ask));
         pet
     }
 }
@@ -69,9 +69,14 @@ impl<const IS_MACOS: bool> HotkeyRegistry for FakeRegistry<IS_MACOS> {
         match key.key {
             Key::Pause => Err(HotkeyRefusal::NoSuchKey),
             Key::Insert => Err(HotkeyRefusal::Other("error -50".into())),
-            _ => self.add((action.command(), key, how)),
+            _ => self.add((action.words().command, key, how)),
         }
     }
+}
+
+fn hotkeys(toggle: &str, ask: &str) -> Hotkeys {
+    let hotkeys = Hotkeys::default().with(HotkeyAction::Toggle, toggle.parse().ok());
+    hotkeys.with(HotkeyAction::Ask, ask.parse().ok())
 }
 
 #[test]
@@ -142,7 +147,7 @@ fn a_key_that_the_user_chose_is_reported_and_never_replaced() {
 fn the_two_keys_can_be_swapped_and_turned_off() {
     let windows = FakeRegistry::<false>::default();
     let mut pet = windows.pet("f1", "f2");
-    pet.set(Hotkeys { toggle: "f2".parse().ok(), ask: "f1".parse().ok() });
+    pet.set(hotkeys("f2", "f1"));
     assert_eq!([windows.press("f1"), windows.press("f2")], [["ask"], ["toggle"]]);
     pet.set(Hotkeys::default());
     assert_eq!(*windows.0.borrow(), []);

@@ -83,7 +83,7 @@ impl SettingsPage {
             form.worker.send(SettingsCommand::Refresh);
         }
         let Some(facts) = facts else { return };
-        form.record(ui, facts.settings.hotkeys());
+        form.record(ui, facts.settings.hotkeys);
         for change in form.made.drain(..).chain(form.sliding.clone()) {
             change.apply(&mut facts.settings);
         }

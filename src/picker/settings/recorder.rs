@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskimp_core::model::diagnostic::Topic;
-use deskimp_core::model::hotkey::{Hotkey, HotkeyAction, Hotkeys, Key};
+use deskimp_core::model::hotkey::{Hotkey, HotkeyAction, HotkeyWords, Hotkeys, Key};
 use deskimp_core::settings::Change;
 use deskimp_os::{IS_MACOS, IS_WINDOWS};
 use egui::{Event, EventFilter, Ui};
@@ -78,11 +78,8 @@ impl SettingsForm {
         facts: &super::SettingsFacts,
         purpose: HotkeyAction,
     ) {
-        let (title, name) = match purpose {
-            HotkeyAction::Toggle => ("Show or hide the pet", "Hotkey to show or hide"),
-            HotkeyAction::Ask => ("Ask an agent", "Hotkey to ask"),
-        };
-        let hotkey = facts.settings.hotkeys().get(purpose);
+        let HotkeyWords { title, verb, .. } = purpose.words();
+        let hotkey = facts.settings.hotkeys[purpose];
         let recording = self.recording.as_ref().filter(|recording| recording.purpose == purpose);
         let (is_recording, refusal) =
             (recording.is_some(), recording.and_then(|it| it.refusal.clone()));
@@ -99,12 +96,12 @@ impl SettingsForm {
         widgets::row(ui, title, &explanation, |ui| {
             let off =
                 ui.add_enabled_ui(hotkey.is_some(), |ui| widgets::button(ui, "Turn off")).inner;
-            widgets::name(&off, &format!("Turn off the {}", name.to_lowercase()));
+            widgets::name(&off, &format!("Turn off the hotkey to {verb}"));
             let button = match is_recording {
                 true => widgets::primary_button(ui, "Press keys…"),
                 false => widgets::button(ui, &hotkey.map_or("Record".into(), as_on_keyboard)),
             };
-            widgets::name(&button, name);
+            widgets::name(&button, &format!("Hotkey to {verb}"));
             if off.clicked() {
                 self.stop_recording();
                 self.save(Change::for_hotkey(purpose, None));
@@ -146,12 +143,12 @@ fn interpret(keys: Hotkey, purpose: HotkeyAction, hotkeys: Hotkeys) -> RecordedK
     if is_plain && matches!(keys.key, Key::Escape | Key::Tab) {
         return RecordedKeys::Cancelled;
     }
-    let is_the_other = hotkeys.iter().any(|(owner, taken)| owner != purpose && taken == keys);
+    let other = hotkeys.action_of(keys).filter(|&owner| owner != purpose);
     // The file's own parser decides, so that whatever is saved reads back.
-    let cause = match keys.to_string().parse::<Hotkey>() {
-        Ok(_) if is_the_other => "it is the other hotkey".into(),
-        Ok(hotkey) => return RecordedKeys::Taken(hotkey),
-        Err(cause) => cause,
+    let cause = match (keys.to_string().parse::<Hotkey>(), other) {
+        (Ok(hotkey), None) => return RecordedKeys::Taken(hotkey),
+        (Ok(_), Some(other)) => format!("it already {}", other.words().effect),
+        (Err(cause), _) => cause,
     };
     RecordedKeys::Refused(format!("{} won't do: {cause}", as_on_keyboard(keys)))
 }
@@ -175,7 +172,7 @@ mod tests {
     #[test]
     fn keys_are_taken_refused_or_cancel() {
         let keys = |text: &str| text.parse::<Hotkey>().unwrap();
-        let hotkeys = Hotkeys { toggle: Some(keys("ctrl+p")), ask: None };
+        let hotkeys = Hotkeys::default().with(HotkeyAction::Toggle, Some(keys("ctrl+p")));
         let plain = |text| Hotkey { ctrl: false, ..keys(text) };
         let refusal = |pressed| match interpret(pressed, HotkeyAction::Ask, hotkeys) {
             RecordedKeys::Refused(refusal) => refusal,
@@ -191,7 +188,10 @@ mod tests {
                 RecordedKeys::Taken(keys(text))
             );
         }
-        assert_eq!(refusal(keys("ctrl+p")), "Ctrl + P won't do: it is the other hotkey");
+        assert_eq!(
+            refusal(keys("ctrl+p")),
+            "Ctrl + P won't do: it already shows and hides the pet"
+        );
         assert!(refusal(plain("ctrl+shift+k")).starts_with("Shift + K won't do: without super"));
     }
 }

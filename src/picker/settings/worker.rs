@@ -141,10 +141,10 @@ impl SettingsThread {
         files.push(self.paths.config_file());
         files.extend(HookAgent::ALL.map(|agent| agent.file(&self.paths)));
         loop {
-            let before = self.settings.hotkeys();
+            let before = self.settings.hotkeys;
             let facts = Box::new(self.read_facts());
             self.outbox.send(SettingsEvent::Facts(self.commands_done, facts));
-            if self.settings.hotkeys() != before {
+            if self.settings.hotkeys != before {
                 let alarm = inbox.alarm();
                 process::spawn_named("portal delay", move || {
                     std::thread::sleep(PORTAL_DELAY);

@@ -18,7 +18,7 @@ use crate::model::sprite::Sprite;
 use crate::pet::choice::LoadReason;
 use crate::pet::frames::Frames;
 use crate::pet::index::PetIndex;
-use crate::protocol::{HandedOver, Request, Response};
+use crate::protocol::{HandedOver, Request, Response, StateChange};
 use crate::settings::state::PersistentState;
 use crate::settings::{Change, Doubt, Settings};
 
@@ -119,6 +119,8 @@ pub enum Effect {
     SetAgentHomes(Vec<PathBuf>),
     /// Pass a hook's payload to this agent's adapter.
     PassHook(&'static str, Value),
+    /// Give this to the program that the `on_event` setting names.
+    RunOnEvent(Box<StateChange>),
     WatchProcess(u32),
     UnwatchProcess(u32),
     CheckHotkey,

@@ -50,10 +50,11 @@ impl Core {
         match (capture, action) {
             (Some((_, request)), _) => {
                 let spare = self.desktop.spare_hotkey.filter(|_| action == HotkeyAction::Toggle);
-                let keys = spare.or(self.settings.hotkeys().get(action)).map(|it| it.to_string());
+                let keys = spare.or(self.settings.hotkeys[action]).map(|it| it.to_string());
                 self.reply(request, Response { hotkey: Some(action), keys, ..Response::done() });
             }
             (None, HotkeyAction::Toggle) => self.toggle(now),
+            (None, HotkeyAction::Go) => self.go(now, None, None),
             (None, HotkeyAction::Ask) => {
                 self.effects.push_back(Effect::OpenWindow(AppWindowKind::Ask))
             }

@@ -6,6 +6,7 @@
 mod approvals;
 mod event;
 mod focus;
+mod go;
 mod input;
 mod last_words;
 mod memory_trim;
@@ -13,6 +14,7 @@ mod menus;
 mod owners;
 mod reports;
 mod requests;
+mod state_changes;
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -59,6 +61,9 @@ pub struct Core {
     early_last_words: last_words::EarlyLastWords,
     focus: FocusChecks,
     approvals: ApprovalChecks,
+    go: go::GoState,
+    /// `None` while `on_event` is off.
+    state_changes: Option<state_changes::StateChanges>,
     menu: MenuModel,
     popup: PopupState,
     trim: TrimTimer,
@@ -89,6 +94,8 @@ impl Core {
             early_last_words: Default::default(),
             focus: FocusChecks::default(),
             approvals: ApprovalChecks::default(),
+            go: Default::default(),
+            state_changes: None,
             menu: MenuModel::default(),
             popup: PopupState::Closed,
             trim: TrimTimer::default(),
@@ -134,7 +141,7 @@ impl Core {
             Event::TitlesChecked(found) => {
                 self.approvals.note_answer(now, found, &mut self.behavior)
             }
-            Event::Visited(activity, result) => self.behavior.handle_visit(now, &activity, result),
+            Event::Visited(activity, result) => self.finish_visit(now, &activity, result),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
             Event::TurnEnded => self.trim_if_due(now),
             Event::MemoryFreed => {}
@@ -147,10 +154,11 @@ impl Core {
         self.effects.pop_front()
     }
 
-    /// When to send the next [`Event::Tick`]. A hidden pet needs one only to read terminals' titles.
+    /// When to send the next [`Event::Tick`]. A hidden pet needs one only for work that goes on unseen.
     pub fn poll_timeout(&self) -> Option<Instant> {
         let chores = [self.trim.poll_timeout(), self.focus.poll_timeout()];
         let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
+        let chores = chores.chain([self.state_changes_timeout()]);
         let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
         chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
     }
@@ -200,6 +208,7 @@ impl Core {
     fn follow_up(&mut self, now: Instant) {
         self.greet_once();
         self.take_behavior_effects();
+        self.announce_state_changes(now);
         if !self.behavior.is_visible() {
             self.popup = PopupState::Closed;
         }

@@ -20,7 +20,8 @@ impl Core {
             Request::Hide => self.set_visible(now, false),
             Request::Toggle => self.toggle(now),
             Request::Quit => self.quit(now),
-            Request::Status => response.status = Some(self.status(now)),
+            Request::Status | Request::Watch => response.status = Some(self.status(now)),
+            Request::Go { id: wanted } => return self.go(now, wanted.as_deref(), Some(id)),
             Request::HandOver => response.handed_over = Some(self.hand_over(now)),
             Request::Doctor => {
                 return self.effects.push_back(Effect::Diagnose(id, self.diagnostics()));
@@ -61,7 +62,7 @@ impl Core {
         self.effects.push_back(Effect::Reply(id, Box::new(response)));
     }
 
-    fn status(&self, now: Instant) -> Status {
+    pub fn status(&self, now: Instant) -> Status {
         let (activities, placement) = (self.behavior.activities(), self.behavior.placement());
         let Preferences { mini, privacy, .. } = self.behavior.preferences();
         let Point { x, y } = placement.logical_corner().unwrap_or_default();
@@ -100,7 +101,7 @@ impl Core {
     }
 }
 
-fn activity_status(activity: Activity, is_private: bool) -> ActivityStatus {
+pub(super) fn activity_status(activity: Activity, is_private: bool) -> ActivityStatus {
     let Activity { id, agent, state, title, project, message, details, .. } = activity;
     let [title, message] = [title, message].map(|text| text.filter(|_| !is_private));
     let details = (!is_private).then_some(details);

@@ -68,6 +68,8 @@ pub struct Behavior {
     is_away: bool,
     clock: WallClock,
     activities: ActivityList,
+    /// When an activity next expires or yields.
+    activities_change_at: Option<Instant>,
     namesakes: Namesakes,
     placement: Placement,
     cards: CardStack,
@@ -94,6 +96,7 @@ impl Behavior {
             is_away: false,
             clock: WallClock { read_at: now, time: SystemTime::UNIX_EPOCH },
             activities: ActivityList::default(),
+            activities_change_at: None,
             namesakes: Namesakes::default(),
             placement: Placement::new(width, places),
             cards: CardStack::default(),
@@ -337,6 +340,11 @@ impl Behavior {
 
     pub fn activities(&self) -> &ActivityList {
         &self.activities
+    }
+
+    /// When an activity next expires or yields. A hidden pet sets no timer for that.
+    pub fn activities_change_at(&self) -> Option<Instant> {
+        self.activities_change_at
     }
 
     /// What is needed to find an activity's terminal.

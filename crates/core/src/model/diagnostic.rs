@@ -15,6 +15,8 @@ pub enum Topic {
     Compositor,
     Renderer,
     Hotkey(HotkeyAction),
+    /// The program that the `on_event` setting names.
+    OnEvent,
     /// Seeing the pointer outside our own windows.
     Gaze,
     FullScreen,
@@ -36,14 +38,13 @@ pub enum Topic {
 }
 
 impl Topic {
-    /// Every topic but [`Self::Source`].
-    const FIXED: [Self; 18] = [
+    /// Every topic that holds no value.
+    const FIXED: &[Self] = &[
         Self::Pet,
         Self::Display,
         Self::Compositor,
         Self::Renderer,
-        Self::Hotkey(HotkeyAction::Toggle),
-        Self::Hotkey(HotkeyAction::Ask),
+        Self::OnEvent,
         Self::Gaze,
         Self::FullScreen,
         Self::ScreenShare,
@@ -58,6 +59,11 @@ impl Topic {
         Self::Pets,
     ];
 
+    /// Every topic but [`Self::Source`].
+    fn known() -> impl Iterator<Item = Self> {
+        Self::FIXED.iter().cloned().chain(HotkeyAction::ALL.map(Self::Hotkey))
+    }
+
     /// The name that `doctor` prints. Scripts rely on it.
     pub fn name(&self) -> &str {
         match self {
@@ -65,8 +71,8 @@ impl Topic {
             Self::Display => "display",
             Self::Compositor => "compositor",
             Self::Renderer => "renderer",
-            Self::Hotkey(HotkeyAction::Toggle) => "hotkey",
-            Self::Hotkey(HotkeyAction::Ask) => "ask hotkey",
+            Self::Hotkey(action) => action.words().topic,
+            Self::OnEvent => "on_event",
             Self::Gaze => "gaze",
             Self::FullScreen => "full screen",
             Self::ScreenShare => "screen share",
@@ -86,7 +92,7 @@ impl Topic {
 
 impl From<String> for Topic {
     fn from(name: String) -> Self {
-        Self::FIXED.into_iter().find(|topic| topic.name() == name).unwrap_or(Self::Source(name))
+        Self::known().find(|topic| topic.name() == name).unwrap_or(Self::Source(name))
     }
 }
 
@@ -168,7 +174,7 @@ mod tests {
         let expected =
             json!({"name": "screen share", "ok": true, "limited": true, "detail": "why"});
         assert_eq!(json!(limited), expected);
-        for topic in Topic::FIXED.into_iter().chain([Topic::Source("codex daemon".into())]) {
+        for topic in Topic::known().chain([Topic::Source("codex daemon".into())]) {
             assert_eq!(serde_json::from_value::<Topic>(json!(topic)).unwrap(), topic);
         }
     }

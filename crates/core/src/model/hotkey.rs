@@ -1,35 +1,68 @@
 //! A key combination as people write it: `super+alt+p`.
 
 use std::fmt;
+use std::ops::{Index, IndexMut};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
 use super::diagnostic::{Diagnostic, Topic};
 
-/// What a hotkey does.
+/// What a hotkey does. To add one, give it a place in [`Self::ALL`], its words, and a setting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum HotkeyAction {
     Toggle,
     Ask,
+    Go,
+}
+
+/// What one [`HotkeyAction`] is called in each place.
+pub struct HotkeyWords {
+    /// The command that does the same.
+    pub command: &'static str,
+    /// Its key in `config.toml`.
+    pub setting: &'static str,
+    /// Its name in `doctor`.
+    pub topic: &'static str,
+    /// Ends a sentence that starts with its keys.
+    pub effect: &'static str,
+    /// Its title in our settings and in the desktop's.
+    pub title: &'static str,
+    /// Ends "Hotkey to …", which names its button for screen readers.
+    pub verb: &'static str,
 }
 
 impl HotkeyAction {
-    pub const ALL: [Self; 2] = [Self::Toggle, Self::Ask];
+    /// In the order of the variants. Of two that are given the same keys, the earlier keeps them.
+    pub const ALL: [Self; 3] = [Self::Toggle, Self::Ask, Self::Go];
 
-    /// The command that does the same.
-    pub fn command(self) -> &'static str {
+    pub fn words(self) -> HotkeyWords {
         match self {
-            Self::Toggle => "toggle",
-            Self::Ask => "ask",
-        }
-    }
-
-    pub fn setting(self) -> &'static str {
-        match self {
-            Self::Toggle => "hotkey",
-            Self::Ask => "ask_hotkey",
+            Self::Toggle => HotkeyWords {
+                command: "toggle",
+                setting: "hotkey",
+                topic: "hotkey",
+                effect: "shows and hides the pet",
+                title: "Show or hide the pet",
+                verb: "show or hide",
+            },
+            Self::Ask => HotkeyWords {
+                command: "ask",
+                setting: "ask_hotkey",
+                topic: "ask hotkey",
+                effect: "opens the prompt",
+                title: "Ask an agent",
+                verb: "ask",
+            },
+            Self::Go => HotkeyWords {
+                command: "go",
+                setting: "go_hotkey",
+                topic: "go hotkey",
+                effect: "goes to the thread that needs you",
+                title: "Go to the thread that needs you",
+                verb: "go to a thread",
+            },
         }
     }
 
@@ -40,43 +73,70 @@ impl HotkeyAction {
 
     /// `doctor`'s line for a key that works, in any words that describe the key.
     pub fn works(self, keys: impl fmt::Display) -> Diagnostic {
-        let effect = match self {
-            Self::Toggle => "shows and hides the pet",
-            Self::Ask => "opens the prompt",
-        };
-        Diagnostic::ok(Topic::Hotkey(self), format!("{keys} {effect}"))
+        Diagnostic::ok(Topic::Hotkey(self), format!("{keys} {}", self.words().effect))
     }
 
     pub fn refused(self, hotkey: Hotkey, cause: &str) -> Diagnostic {
-        let detail = format!("{hotkey} {cause}; set another `{}` in config.toml", self.setting());
+        let setting = self.words().setting;
+        let detail = format!("{hotkey} {cause}; set another `{setting}` in config.toml");
         Diagnostic::missing(Topic::Hotkey(self), detail)
     }
 }
 
-/// The key for each purpose. `None` is off.
+/// The key for each action. `None` is off.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Hotkeys {
-    pub toggle: Option<Hotkey>,
-    pub ask: Option<Hotkey>,
+pub struct Hotkeys([Option<Hotkey>; HotkeyAction::ALL.len()]);
+
+impl Index<HotkeyAction> for Hotkeys {
+    type Output = Option<Hotkey>;
+
+    fn index(&self, action: HotkeyAction) -> &Self::Output {
+        &self.0[action as usize]
+    }
+}
+
+impl IndexMut<HotkeyAction> for Hotkeys {
+    fn index_mut(&mut self, action: HotkeyAction) -> &mut Self::Output {
+        &mut self.0[action as usize]
+    }
 }
 
 impl Hotkeys {
-    pub fn get(self, purpose: HotkeyAction) -> Option<Hotkey> {
-        match purpose {
-            HotkeyAction::Toggle => self.toggle,
-            HotkeyAction::Ask => self.ask,
-        }
+    /// These hotkeys, with one changed.
+    pub fn with(mut self, action: HotkeyAction, hotkey: Option<Hotkey>) -> Self {
+        self[action] = hotkey;
+        self
     }
 
     /// Those that are on.
     pub fn iter(self) -> impl Iterator<Item = (HotkeyAction, Hotkey)> {
-        HotkeyAction::ALL.into_iter().filter_map(move |purpose| Some((purpose, self.get(purpose)?)))
+        HotkeyAction::ALL.into_iter().filter_map(move |action| Some((action, self[action]?)))
+    }
+
+    /// The first action that has these keys.
+    pub fn action_of(self, keys: Hotkey) -> Option<HotkeyAction> {
+        self.iter().find(|&(_, hotkey)| hotkey == keys).map(|(action, _)| action)
+    }
+
+    /// Turns off each hotkey whose keys an earlier one has, and returns a message for each.
+    pub fn turn_off_repeats(&mut self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for (action, keys) in self.iter() {
+            let Some(first) = self.action_of(keys).filter(|&it| it != action) else { continue };
+            self[action] = None;
+            problems.push(format!(
+                "{} = \"{keys}\" is ignored: `{}` has those keys; choose others",
+                action.words().setting,
+                first.words().setting
+            ));
+        }
+        problems
     }
 
     /// `doctor`'s lines, given those of the keys that are on. Only the first is named while off.
     pub fn checks(self, of_those_on: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
         let off = Diagnostic::ok(Topic::Hotkey(HotkeyAction::Toggle), "turned off");
-        self.toggle.is_none().then_some(off).into_iter().chain(of_those_on).collect()
+        self[HotkeyAction::Toggle].is_none().then_some(off).into_iter().chain(of_those_on).collect()
     }
 }
 

@@ -83,6 +83,7 @@ impl Change {
         match action {
             HotkeyAction::Toggle => Self::Hotkey(hotkey),
             HotkeyAction::Ask => Self::AskHotkey(hotkey),
+            HotkeyAction::Go => Self::GoHotkey(hotkey),
         }
     }
 }
@@ -102,6 +103,8 @@ mod tests {
         for change in [
             Change::PetFolders(vec!["~/a b".into(), "c".into()]),
             Change::Terminal(TerminalChoice::Named("kitty".into())),
+            Change::GoHotkey("f9".parse().ok()),
+            Change::OnEvent(vec!["~/a b".into(), "-c".into()]),
             Change::Gaze(GazeMode::Off),
             Change::Dark(Some(true)),
             Change::ClearAfter(Duration::from_secs(90)),
@@ -128,7 +131,8 @@ mod tests {
     #[test]
     fn messages_name_keys_that_are_in_the_table() {
         for action in HotkeyAction::ALL {
-            assert_eq!(Change::for_hotkey(action, None).key(), action.setting());
+            assert_eq!(Change::for_hotkey(action, None).key(), action.words().setting);
+            assert_eq!(HotkeyAction::ALL[action as usize], action);
         }
         for gallery in Gallery::ALL {
             assert!(ROWS.iter().any(|row| row.key == gallery.setting()));

@@ -92,12 +92,7 @@ pub fn parse(text: &str) -> Result<Parsed, SyntaxError> {
     if are_galleries_in_doubt {
         privacy::turn_galleries_off(&mut parsed.settings);
     }
-    let Settings { hotkey, ask_hotkey, .. } = &mut parsed.settings;
-    if let Some(same) = ask_hotkey.take_if(|ask| Some(*ask) == *hotkey) {
-        parsed.problems.push(format!(
-            "ask_hotkey = \"{same}\" is ignored: those keys show and hide the pet; choose others"
-        ));
-    }
+    parsed.problems.extend(parsed.settings.hotkeys.turn_off_repeats());
     Ok(parsed)
 }
 
@@ -158,6 +153,7 @@ fn apply(settings: &mut Settings, key: &str, item: &Item) -> Result<(), String> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::hotkey::HotkeyAction;
     use crate::model::preferences::GazeMode;
     use crate::settings::TerminalChoice;
 
@@ -172,7 +168,7 @@ mod tests {
         assert_eq!(odd, clean);
         let Parsed { settings, problems, .. } = clean.unwrap();
         assert_eq!(
-            (settings.size, settings.preferences.gaze, settings.hotkey),
+            (settings.size, settings.preferences.gaze, settings.hotkeys[HotkeyAction::Toggle]),
             (200, GazeMode::Off, None)
         );
         assert_eq!(settings.reduced_motion, Some(true));
@@ -265,10 +261,26 @@ mod tests {
     }
 
     #[test]
-    fn the_second_hotkey_may_not_be_the_first() {
-        let Parsed { settings, problems, .. } = parse("ask_hotkey = 'F9'\nhotkey = 'f9'").unwrap();
-        assert_eq!((settings.hotkey, settings.ask_hotkey), ("f9".parse().ok(), None));
-        assert!(problems[0].starts_with("ask_hotkey = \"f9\" is ignored"));
+    fn no_two_hotkeys_share_their_keys() {
+        for (index, first) in HotkeyAction::ALL.into_iter().enumerate() {
+            for second in HotkeyAction::ALL.into_iter().skip(index + 1) {
+                let [kept, ignored] = [first, second].map(|action| action.words().setting);
+                let Parsed { settings, problems, .. } =
+                    parse(&format!("{ignored} = 'F9'\n{kept} = 'f9'")).unwrap();
+                let hotkeys = (settings.hotkeys[first], settings.hotkeys[second]);
+                assert_eq!(hotkeys, ("f9".parse().ok(), None));
+                let cause = format!("`{kept}` has those keys; choose others");
+                assert_eq!(problems, [format!("{ignored} = \"f9\" is ignored: {cause}")]);
+            }
+        }
+    }
+
+    #[test]
+    fn on_event_is_a_list_and_never_a_command_line() {
+        for value in ["'curl -d @-'", "['']", "['sleep', 1]", "true"] {
+            let Parsed { settings, problems, .. } = parse(&format!("on_event = {value}")).unwrap();
+            assert!(settings.on_event.is_empty() && problems[0].contains("write a list"));
+        }
     }
 
     #[test]

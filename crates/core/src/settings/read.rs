@@ -107,6 +107,19 @@ pub fn terminal(value: &Value) -> Result<TerminalChoice, String> {
     }
 }
 
+/// Reads a list of a program and its arguments. An empty list means that it is off.
+pub fn command(value: &Value) -> Result<Vec<String>, String> {
+    if as_switch(value) == Some(false) || keyword(value).as_deref() == Some("") {
+        return Ok(Vec::new());
+    }
+    let words: Option<Vec<String>> = value
+        .as_array()
+        .and_then(|list| list.iter().map(|it| it.as_str().map(Into::into)).collect());
+    words
+        .filter(|words| words.first().is_none_or(|program| !program.trim().is_empty()))
+        .ok_or_else(|| "write a list of words in quotes: [\"program\", \"argument\"]".into())
+}
+
 /// Reads when the pet watches the pointer.
 pub fn gaze(value: &Value) -> Result<GazeMode, String> {
     match (keyword(value).as_deref(), as_switch(value)) {

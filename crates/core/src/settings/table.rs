@@ -17,7 +17,7 @@ use std::time::Duration;
 use super::change::settings_table;
 use super::galleries::{Gallery, Location};
 use super::{TerminalChoice, read, write};
-use crate::model::hotkey::{Hotkey, Hotkeys, Key};
+use crate::model::hotkey::{Hotkey, HotkeyAction, Hotkeys, Key};
 use crate::model::preferences::{DEFAULT_WIDTH, GazeMode, Preferences};
 
 /// The values that `clear_after_minutes` may have.
@@ -34,9 +34,10 @@ pub struct Settings {
     pub agent_homes: Vec<PathBuf>,
     /// The pet's width in logical pixels.
     pub size: i32,
-    pub hotkey: Option<Hotkey>,
-    /// The hotkey that opens the prompt. It is never the same as `hotkey`.
-    pub ask_hotkey: Option<Hotkey>,
+    /// No two of them have the same keys.
+    pub hotkeys: Hotkeys,
+    /// The program that is given each change of state, and its arguments. Empty is off.
+    pub on_event: Vec<String>,
     /// The name of the agent that the prompt starts, in lower case. `None` lets the prompt choose.
     pub ask_agent: Option<String>,
     pub terminal: TerminalChoice,
@@ -51,12 +52,6 @@ pub struct Settings {
     pub galleries: [Location; 3],
 }
 
-impl Settings {
-    pub fn hotkeys(&self) -> Hotkeys {
-        Hotkeys { toggle: self.hotkey, ask: self.ask_hotkey }
-    }
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -64,8 +59,8 @@ impl Default for Settings {
             pet_folders: Vec::new(),
             agent_homes: Vec::new(),
             size: DEFAULT_WIDTH,
-            hotkey: Some(DEFAULT_HOTKEY),
-            ask_hotkey: None,
+            hotkeys: Hotkeys::default().with(HotkeyAction::Toggle, Some(DEFAULT_HOTKEY)),
+            on_event: Vec::new(),
             ask_agent: None,
             terminal: TerminalChoice::Detect,
             hide_from_screen_share: false,
@@ -116,7 +111,7 @@ settings_table! {
         key: "hotkey",
         description: r#"Shows and hides the pet; or "off". On macOS it is "alt+space""#,
         example: r#""super+alt+p""#,
-        field: hotkey,
+        field: hotkeys[HotkeyAction::Toggle],
         read: read::hotkey,
         write: write::hotkey,
     }
@@ -124,7 +119,15 @@ settings_table! {
         key: "ask_hotkey",
         description: r#"Opens the quick prompt, such as "super+alt+a""#,
         example: r#""off""#,
-        field: ask_hotkey,
+        field: hotkeys[HotkeyAction::Ask],
+        read: read::hotkey,
+        write: write::hotkey,
+    }
+    GoHotkey(Option<Hotkey>) {
+        key: "go_hotkey",
+        description: r#"Goes to the thread that needs you, such as "super+alt+g""#,
+        example: r#""off""#,
+        field: hotkeys[HotkeyAction::Go],
         read: read::hotkey,
         write: write::hotkey,
     }
@@ -231,6 +234,14 @@ settings_table! {
         field: preferences.show_unattended_results,
         read: read::switch,
         write: write::plain,
+    }
+    OnEvent(Vec<String>) {
+        key: "on_event",
+        description: r#"Is given each change of state as JSON: ["program", "argument"]"#,
+        example: "[]",
+        field: on_event,
+        read: read::command,
+        write: write::command,
     }
     GalleryPetdex(Location) {
         key: "gallery_petdex",

@@ -43,6 +43,10 @@ pub fn terminal(terminal: &TerminalChoice) -> Value {
     }
 }
 
+pub fn command(words: &[String]) -> Value {
+    words.iter().collect()
+}
+
 pub fn gaze(gaze: &GazeMode) -> Value {
     match gaze {
         GazeMode::Idle => "idle".into(),

@@ -1,5 +1,6 @@
 //! The implementations that Linux and macOS share.
 
+pub mod background;
 pub mod exit;
 pub mod file_version;
 pub mod job;

@@ -91,6 +91,12 @@ pub fn limit_waits(stream: &Stream, timeout: Duration) -> io::Result<()> {
     }
 }
 
+/// From now on, a read or write may wait for ever.
+pub fn allow_any_wait(stream: &Stream) {
+    // This fails only if the other end has hung up, and then nothing can wait any more.
+    let _ = stream.set_read_timeout(None).and_then(|()| stream.set_write_timeout(None));
+}
+
 /// Where another program's socket really is, if it exists.
 pub fn locate(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok()

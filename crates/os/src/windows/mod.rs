@@ -1,6 +1,7 @@
 //! The Windows implementations, and helpers for calling the system.
 #![allow(unsafe_code)]
 
+pub mod background;
 pub mod console;
 pub mod exit;
 pub mod file_version;

@@ -97,6 +97,11 @@ pub fn limit_waits(stream: &Stream, timeout: Duration) -> io::Result<()> {
     Ok(())
 }
 
+/// From now on, a read or write may wait for ever.
+pub fn allow_any_wait(stream: &Stream) {
+    stream.timeout_ms.store(INFINITE, Ordering::Relaxed);
+}
+
 impl Read for &Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let room = buffer.len().try_into().unwrap_or(u32::MAX);

@@ -20,7 +20,9 @@ use windows_sys::Win32::System::Pipes::{
     WaitNamedPipeW,
 };
 
-pub use super::pipe::{Stream, hang_up, is_readable, limit_waits, wait_until_readable};
+pub use super::pipe::{
+    Stream, allow_any_wait, hang_up, is_readable, limit_waits, wait_until_readable,
+};
 use super::{is, own, user, wide};
 use crate::paths::{Paths, fingerprint};
 

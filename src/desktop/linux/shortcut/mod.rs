@@ -166,7 +166,8 @@ impl PortalShortcuts {
 /// The portal's id for a shortcut. It includes the key, because a desktop remembers the key for
 /// each id.
 fn id(action: HotkeyAction, hotkey: Hotkey) -> String {
-    format!("{}-{hotkey}", action.command()).replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+    format!("{}-{hotkey}", action.words().command)
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-")
 }
 
 /// Checks that the portal offers shortcuts, and returns its unique name on the bus.

@@ -95,10 +95,7 @@ impl PortalSession {
 }
 
 fn shortcut_request(action: HotkeyAction, hotkey: Hotkey) -> ShortcutRequest {
-    let description = match action {
-        HotkeyAction::Toggle => "Show or hide the pet",
-        HotkeyAction::Ask => "Ask an agent",
-    };
+    let description = action.words().title;
     let trigger = spell(hotkey, ["LOGO", "CTRL", "ALT", "SHIFT"]);
     let details = [("description", description.into()), ("preferred_trigger", trigger.into())];
     (id(action, hotkey), details.into())
