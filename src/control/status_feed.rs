@@ -3,11 +3,10 @@
 //! The event loop only stores the latest status here. Each watcher's own thread waits for it to
 //! differ from what that watcher last got, so nothing queues up behind a slow one.
 
-use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use deskimp_core::protocol::{Response, Status};
 use deskimp_os::socket;

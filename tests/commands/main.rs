@@ -3,5 +3,6 @@
 mod autostart;
 mod basics;
 mod hooks;
+mod no_pet;
 mod settings;
 mod terminal_text;

@@ -11,11 +11,13 @@ mod clock;
 mod control;
 mod drawing;
 mod first_start;
+mod go;
 mod handling;
 mod install;
 mod instance;
 mod menus;
 mod monitors;
+mod on_event;
 mod only_sway;
 mod only_x11;
 mod picker;
@@ -25,10 +27,12 @@ mod reload;
 mod restarts;
 mod resting;
 mod saving;
+mod start;
 mod stopped;
 mod system;
 mod terminals;
 mod tray;
+mod watch;
 mod window;
 
 /// Makes a module, with a test of each scenario on this desktop and renderer.

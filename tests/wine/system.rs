@@ -10,7 +10,7 @@ use crate::bottle::Bottle;
 use crate::drawing::{ABOVE_THE_PET, DARK_CARD, LIGHT_CARD};
 
 crate::under_wine!(
-    the_hotkey_hides_and_shows_it,
+    the_hotkeys_hide_it_show_it_and_go_to_a_thread,
     it_is_in_the_tray_while_it_runs,
     hidden_it_never_wakes,
     it_follows_the_systems_scale_and_dark_mode,
@@ -27,14 +27,17 @@ fn set_number(desk: &Bottle, key: &str, name: &str, value: &str) {
 }
 
 /// Wine hears keys only while one of its windows has the focus.
-fn the_hotkey_hides_and_shows_it(mut desk: Bottle) {
-    desk.home.configure("hotkey = 'ctrl+alt+p'");
+fn the_hotkeys_hide_it_show_it_and_go_to_a_thread(mut desk: Bottle) {
+    desk.home.configure("hotkey = 'ctrl+alt+p'\ngo_hotkey = 'ctrl+alt+g'");
     desk.start();
     let _app = desk.open_windows_app(&[]);
     for is_shown in [false, true] {
         desk.xdotool("key ctrl+alt+p");
         wait_for("the pet comes or goes", || desk.cell_in(CORNER).is_some() == is_shown);
     }
+    desk.home.run(&["state", "failed"]);
+    desk.xdotool("key ctrl+alt+g");
+    wait_for("the result is seen", || desk.home.json("status")["state"] == "idle");
 }
 
 /// A click can't be tried: tray-icon asks where the icon is, which Wine 8 can't say.

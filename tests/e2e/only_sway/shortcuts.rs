@@ -55,6 +55,19 @@ fn both_hotkeys_are_bound_in_one_session_and_told_apart() {
 }
 
 #[test]
+fn the_portals_go_hotkey_goes_to_a_thread() {
+    let (desk, portal, bindings) = start(GRANTED);
+    desk.home.configure("go_hotkey = 'ctrl+alt+g'");
+    let go = until("it is bound", || bindings.try_iter().find(|it| it.trigger == "CTRL+ALT+g"));
+    wait_for("doctor has the portal's words", || {
+        desk.home.check("go hotkey") == "Press CTRL+ALT+g goes to the thread that needs you"
+    });
+    desk.home.run(&["state", "failed"]);
+    press(&portal, &go);
+    wait_for("the result is seen", || desk.home.json("status")["state"] == "idle");
+}
+
+#[test]
 fn the_portal_toggles_it_and_is_told_of_a_new_hotkey() {
     let (desk, portal, bindings) = start(GRANTED);
     let next_binding = |trigger: &str| {
