@@ -6,6 +6,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
@@ -22,6 +23,9 @@ use crate::desktop::RendererChoice;
 const SHOWN: &str = "deskimp is running";
 /// How long the pet may take to show.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// Time for a compositor to accept the pet's window and show it.
+const DRAWING_TIME: Duration = Duration::from_millis(50);
+const MONITOR_LOOKS: usize = 40;
 /// These may name a folder relative to ours, which the pet does not run in.
 const FOLDER_VARIABLES: [&str; 4] =
     ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "GEMINI_CLI_HOME"];
@@ -82,13 +86,17 @@ fn pet_command(paths: &Paths, renderer: RendererChoice) -> anyhow::Result<Comman
 /// Call this in the pet once it holds the socket. It lets go of the starter when the pet shows.
 pub fn tell_starter_once_shown(paths: Paths) {
     process::spawn_named("starter", move || {
-        // The first answer waits for the pet's frames, and the second for the turn that draws them.
         // A request can time out on a slow machine. If the pet fails instead, this process ends.
-        for _ in 0..2 {
-            while client::send(&paths, &Request::Status).is_err() {
-                std::thread::sleep(Duration::from_millis(100));
+        let status = || loop {
+            thread::sleep(DRAWING_TIME);
+            if let Ok(answer) = client::send(&paths, &Request::Status) {
+                break answer.status;
             }
-        }
+        };
+        // An answer waits for the pet's frames, but not for a monitor, which may never come.
+        let _ = (0..MONITOR_LOOKS).any(|_| status().is_some_and(|it| it.work_area.is_some()));
+        // This one comes after the turn that draws the pet.
+        status();
         terminal::say(SHOWN);
         background::discard_stderr();
     });
