@@ -118,7 +118,7 @@ fn the_pets_own_hotkeys_can_be_pressed_while_recording(mut desk: Desk) {
     let window = open(&desk);
     record(&desk, &window, ASK);
     let is_hidden = || desk.home.json("status")["visible"] == false;
-    let is_refused = || window.controls().iter().any(|it| it.name.contains("is the other hotkey"));
+    let is_refused = || window.controls().iter().any(|it| it.name.contains("it already shows"));
     // The window asks the pet for its keys a moment after it says that it is recording.
     wait_for("a press is refused, and hides nothing", || {
         desk.home.run(&["show"]);
