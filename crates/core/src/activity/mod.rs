@@ -155,6 +155,11 @@ impl Activity {
         self.leaves_at.is_some()
     }
 
+    /// Whether there is a window to look for on this computer.
+    pub fn has_window(&self) -> bool {
+        self.id.host == Host::Local && self.location != SessionLocation::Unknown
+    }
+
     /// Whether it has a window here whose focus can be checked.
     pub fn can_be_looked_at(&self) -> bool {
         self.id.host == Host::Local && self.location.has_process()

@@ -7,10 +7,9 @@ use super::pointer_state::Motion;
 use super::timers::Timer;
 use super::{Behavior, BehaviorEffect};
 use crate::activity::window::FindWindowError;
-use crate::activity::{Activity, Host};
+use crate::activity::Activity;
 use crate::model::geometry::Point;
 use crate::model::input::Button;
-use crate::model::location::SessionLocation;
 use crate::model::menu::Resize;
 use crate::pet::row::Row;
 
@@ -180,7 +179,7 @@ impl Behavior {
         if is_finished {
             self.last_cleared = Some(now);
         }
-        if activity.id.host == Host::Local && activity.location != SessionLocation::Unknown {
+        if activity.has_window() {
             self.effects.push_back(BehaviorEffect::Visit(Box::new(self.sought(&activity))));
         } else if is_finished {
             // There is nowhere to go, so the card itself is all there is to see.
