@@ -14,6 +14,7 @@
 mod absence;
 mod adapter;
 pub mod ancestry;
+pub mod checkout;
 pub mod claude;
 pub mod clock;
 pub mod codex;
