@@ -10,8 +10,8 @@ use deskimp_pets::pet::row::Row;
 use deskimp_pets::workshop::install::{Package, safe_name};
 use serde_json::Value;
 
-/// Strings are cut at about 6 KB, and a byte that is not UTF-8 then becomes three.
-const LONGEST_CUT_STRING: usize = 3 * 6200;
+/// Strings are cut at about 12 KB, and a byte that is not UTF-8 then becomes three.
+const LONGEST_CUT_STRING: usize = 3 * 12_200;
 
 #[track_caller]
 pub fn assert_fit_to_show(text: &str, longest: usize) {

@@ -58,6 +58,10 @@ fn check(input: &[u8]) {
                 AgentEvent::Retitle { id, title } => {
                     board.retitle(&deskimp_core::activity::ThreadId::local(id), &title)
                 }
+                AgentEvent::Describe { id, message, details } => {
+                    let id = deskimp_core::activity::ThreadId::local(id);
+                    board.describe(&id, message.as_deref(), *details)
+                }
                 other => panic!("{other:?}"),
             }
             assert_board_is_bounded(&board);

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::session_file::{self, SessionFile};
-use super::transcript_reader::RECENT_BYTES;
-use crate::jsonl::JsonlTail;
+use crate::jsonl::{JsonlTail, RECENT_BYTES};
 
 /// The headless sessions whose transcripts have grown since `time`, each with its transcript.
 pub fn runs_since(projects: &Path, time: SystemTime) -> Vec<(SessionFile, PathBuf)> {

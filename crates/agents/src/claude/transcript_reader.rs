@@ -6,10 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::session::ClaudeSession;
 use super::session_file::SessionFile;
-use crate::jsonl::JsonlTail;
+use crate::jsonl::{JsonlTail, RECENT_BYTES};
 
-/// How much of a transcript's past is read, for its title and the turn under way.
-pub const RECENT_BYTES: u64 = 1 << 20;
 /// How long after a turn starts its transcript should be where it is expected.
 const CREATION_DELAY: Duration = Duration::from_secs(1);
 

@@ -10,10 +10,8 @@ use super::home::{EVENTS, WORKSPACE};
 use super::session::CopilotSession;
 use super::workspace::Workspace;
 use crate::clock::TIME_GRAIN;
-use crate::jsonl::{JsonlTail, TailProgress};
+use crate::jsonl::{JsonlTail, RECENT_BYTES, TailProgress};
 
-/// How much of a session's past is read, for the turn under way.
-const RECENT_BYTES: u64 = 1 << 20;
 const MAX_WORKSPACE_BYTES: u64 = 1 << 20;
 
 /// One session, and how far its folder has been read. It keeps no file open.

@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::hook::{GeminiHook, HookEvent, TranscriptPosition};
 use super::session::GeminiSession;
-use crate::jsonl::JsonlTail;
+use crate::jsonl::{JsonlTail, RECENT_BYTES};
 
-/// How much of a transcript's past is read for a turn whose beginning was missed.
-const RECENT_BYTES: u64 = 1 << 20;
 const MAX_SUBAGENTS: usize = 16;
 
 /// The reading positions in one session's files. It keeps none of them open.

@@ -10,8 +10,10 @@ use deskimp_os::file_version::{FileIdentity, FileVersion};
 use deskimp_os::text_file;
 use serde_json::Value;
 
-pub use self::parser::{TruncatingLineParser, read_object};
+pub use self::parser::{TruncatingLineParser, is_cut, read_object, subject_text};
 
+/// How much of a log's past an adapter reads, for the turn under way.
+pub const RECENT_BYTES: u64 = 1 << 20;
 const BLOCK: usize = 64 << 10;
 /// How far back the start of a line is looked for.
 const LONGEST_LOOK_BACK: u64 = 64 << 20;

@@ -3,13 +3,18 @@
 //! Lines reach tens of megabytes, nearly all of it text that we would never show. So a long string
 //! loses its middle as it streams past, and a long list its last items. What is left still parses,
 //! with the keys that follow. A string keeps its end because an answer's question is there.
+//! [`is_cut`] tells such a string from a whole one.
 
 use std::io::BufRead;
 
+use deskimp_core::activity::LONGEST_SUBJECT;
+use deskimp_core::model::text::shortened;
 use serde_json::Value;
 
 /// A string is kept in pieces of this many bytes: the first piece and the last two.
 const PIECE: usize = 2048;
+/// The size of a string's first piece early in a line, so that a card can show a subject in full.
+const LONG_PIECE: usize = LONGEST_SUBJECT;
 /// The size of a piece once a line has used most of its room.
 const SHORT_PIECE: usize = 256;
 /// How many more bytes a piece may take to reach a good place to end. Invalid UTF-8 might have none.
@@ -20,6 +25,21 @@ const LONGEST_LINE: usize = 512 << 10;
 /// serde_json refuses deeper nesting, so a list or object below this becomes `null`.
 const MAX_DEPTH: usize = 127;
 const BOM: &str = "\u{feff}";
+/// What stands for a string's middle. The control character tells it from an author's ellipsis.
+const GAP: &str = "…\u{7f}";
+
+/// Whether a parsed string has lost its middle, so that nothing in it can be counted.
+pub fn is_cut(text: &str) -> bool {
+    text.contains(GAP)
+}
+
+/// A parsed string as a card's subject: all of it, or else an unbroken start that ends in "…".
+pub fn subject_text(text: &str) -> String {
+    match text.split_once(GAP) {
+        Some((start, _)) => shortened(&format!("{start}…"), LONGEST_SUBJECT),
+        None => shortened(text, LONGEST_SUBJECT),
+    }
+}
 
 /// Reads the first JSON object, which may span lines, and cuts it as a line is cut. It does not
 /// wait for the input to close.
@@ -115,9 +135,12 @@ impl TruncatingLineParser {
         if self.kept.len() > LONGEST_LINE {
             return None;
         }
-        replace_lone_surrogates(&mut self.kept);
-        let text = String::from_utf8_lossy(&self.kept);
-        serde_json::from_str(text.trim_start_matches(BOM)).ok().filter(Value::is_object)
+        // Few lines need mending, and looking for what to mend costs as much as parsing.
+        let parsed = serde_json::from_slice(&self.kept).or_else(|_| {
+            replace_lone_surrogates(&mut self.kept);
+            serde_json::from_str(String::from_utf8_lossy(&self.kept).trim_start_matches(BOM))
+        });
+        parsed.ok().filter(Value::is_object)
     }
 
     fn take(&mut self, byte: u8) {
@@ -141,7 +164,11 @@ impl TruncatingLineParser {
         let room = LONGEST_LINE.saturating_sub(length);
         match (byte, &mut self.dropped_depth) {
             (b'"', _) => {
-                let piece_size = if room > LONGEST_LINE / 4 { PIECE } else { SHORT_PIECE };
+                let piece_size = match length {
+                    _ if length < 2 * LONG_PIECE => LONG_PIECE,
+                    _ if room > LONGEST_LINE / 4 => PIECE,
+                    _ => SHORT_PIECE,
+                };
                 self.string = Some(OpenString::new(length + 1, piece_size));
             }
             (b'[' | b'{', Some(depth)) => *depth += 1,
@@ -190,7 +217,7 @@ impl OpenString {
                     kept.drain(head_end..self.piece_start);
                 }
             }
-            self.piece_start = kept.len();
+            (self.piece_start, self.piece_size) = (kept.len(), self.piece_size.min(PIECE));
         }
         self.escape = match (self.escape, byte) {
             (Escape::None, b'\\') => Escape::Begun,
@@ -212,12 +239,12 @@ impl OpenString {
             && (is_good_place || kept.len() >= self.piece_start + self.piece_size + OVERRUN)
     }
 
-    /// Puts an ellipsis where the middle was. A lost fence is put back, so that the prose at the
+    /// Puts [`GAP`] where the middle was. A lost fence is put back, so that the prose at the
     /// end does not read as code.
     fn mark_gap(&self, kept: &mut Vec<u8>) {
         if let Some(gap) = self.head_end.filter(|_| self.has_gap) {
-            let mark = if self.has_lost_fence { r"…\n```\n" } else { "…" };
-            kept.splice(gap..gap, mark.bytes());
+            let fence = if self.has_lost_fence { r"\n```\n" } else { "" };
+            kept.splice(gap..gap, GAP.bytes().chain(fence.bytes()));
         }
     }
 }
@@ -265,11 +292,11 @@ mod tests {
             [("x", 'x'), ("玲", '玲'), ("\\\"", '"'), ("\\\\", '\\'), ("\\ud83c\\udf89", '🎉')]
         {
             for padding in 0..12 {
-                let text = " ".repeat(padding) + &unit.repeat(10_000);
+                let text = " ".repeat(padding) + &unit.repeat(20_000);
                 let line = parse(format!(r#"{{"text": "{text}end", "after": true}}"#));
                 let text = line["text"].as_str().unwrap();
-                assert!(text.len() < 3 * (PIECE + OVERRUN), "{unit}");
-                assert_eq!(text.trim_start().replace(character, ""), "…end");
+                assert!(text.len() < LONG_PIECE + 2 * PIECE + 4 * OVERRUN, "{unit}");
+                assert_eq!(text.trim_start().replace(character, ""), format!("{GAP}end"));
                 assert_eq!(line["after"], true);
             }
         }
@@ -294,13 +321,31 @@ mod tests {
 
     #[test]
     fn a_string_that_fits_is_unchanged() {
-        let line = json!({"text": "x".repeat(3 * PIECE)});
+        let line = json!({"text": "x".repeat(LONG_PIECE + 2 * PIECE)});
         assert_eq!(parse(&line), line);
     }
 
     #[test]
+    fn a_subject_is_whole_or_ends_in_an_ellipsis_wherever_it_is_in_its_line() {
+        for filler in [0, 20, 500] {
+            for (unit, count) in
+                [("ls…\n", 10), ("x", 8000), ("x", 8001), ("玲\n", 3000), ("x", 99_000)]
+            {
+                let (command, before) = (unit.repeat(count), vec!["x".repeat(2000); filler]);
+                let line = parse(json!({"a": before, "b": before, "c": before, "d": command}));
+                let parsed = line["d"].as_str().unwrap();
+                assert_eq!(is_cut(parsed), parsed != command);
+                let shown = subject_text(parsed);
+                let is_start = shown.strip_suffix('…').is_some_and(|it| command.starts_with(it));
+                assert!(shown == command || is_start, "{filler} {unit} {count}");
+                assert!(filler > 0 || count > 8000 || unit == "玲\n" || shown == command);
+            }
+        }
+    }
+
+    #[test]
     fn a_huge_answer_keeps_its_question_wherever_its_code_is_cut() {
-        let (prose, code) = ("Some words. ".repeat(1000), "let a = 1;\n".repeat(1000));
+        let (prose, code) = ("Some words. ".repeat(1000), "let a = 1;\n".repeat(2000));
         for (before, after) in [("", ""), (&*prose, ""), ("", &*prose), (&*prose, &*prose)] {
             let answer = format!("{before}\n\n```\n{code}```\n\n{after}\n\nShall I push?");
             let line = parse(json!({"answer": answer}));
