@@ -27,6 +27,7 @@ pub mod launch;
 pub mod multiplexer;
 pub mod recent;
 mod supervisor;
+mod tool_input;
 
 use std::path::Path;
 
@@ -34,6 +35,9 @@ pub use deskimp_core::activity::AgentEvent;
 
 pub use self::adapter::{Adapter, AdapterCommand, Adapters, CommandSender, Emit};
 pub use self::supervisor::RunningAdapter;
+
+/// The message of a failure whose cause the agent does not give.
+const UNKNOWN_ERROR: &str = "Stopped with an error";
 
 /// What people call the project in this folder.
 pub fn project_name(folder: &Path) -> Option<String> {

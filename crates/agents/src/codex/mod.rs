@@ -8,9 +8,11 @@
 //! `watcher` does the waiting and reads the clock. `thread_table`, `thread` and `turn` hold the
 //! rules, and take the time as an argument.
 
+mod call;
 mod daemon;
 mod diagnostics;
 mod ephemeral;
+mod facts;
 mod first_prompt;
 mod freshness;
 mod home;
@@ -18,6 +20,7 @@ mod input;
 mod key_index;
 mod line;
 mod owner;
+mod patch;
 mod report;
 mod rollout;
 mod rpc;

@@ -204,7 +204,7 @@ impl RpcSession {
             originator: text(&thread["originator"]).unwrap_or_default(),
             parent: text(&thread["parentThreadId"]),
             is_internal: thread["ephemeral"] == true || thread["threadSource"] == "guardian_review",
-            forked_at: None,
+            ..ThreadMeta::default()
         };
         deliver(DaemonEvent::Thread {
             id,

@@ -7,9 +7,11 @@ use std::time::{Duration, Instant, SystemTime};
 use deskimp_core::activity::{Launch, State};
 use serde_json::Value;
 
+use super::call::Action;
+use super::facts::ThreadFacts;
 use super::freshness::RolloutFreshness;
 use super::home;
-use super::line::{RolloutItem, RolloutLine, ThreadMeta, request_to_run};
+use super::line::{APPROVED_PLAN_PROMPT, RolloutItem, RolloutLine, ThreadMeta};
 use super::owner::{self, LockOwner, OwnerRole, ThreadLocation};
 use super::rollout::{self, RolloutReader};
 use super::turn::TurnTracker;
@@ -17,14 +19,13 @@ use crate::clock::Moment;
 
 /// The margin for comparing times, since some are given only to the second.
 const SLACK: Duration = Duration::from_secs(1);
-/// How Codex begins the fresh thread of "Yes, clear context and implement".
-const APPROVED_PLAN_PROMPT: &str = "Read the approved plan at ";
 
 /// Everything that we know about one thread.
 #[derive(Default)]
 pub struct CodexThread {
     pub meta: Option<ThreadMeta>,
     pub turn: TurnTracker,
+    pub facts: ThreadFacts,
     pub name: Option<String>,
     first_prompt: Option<String>,
     rollout: Option<RolloutReader>,
@@ -54,7 +55,9 @@ pub struct CodexThread {
 #[derive(Default)]
 pub struct LastReport {
     pub state: State,
-    pub message: Option<String>,
+    /// Hashes of its message and subject, and of all its details.
+    pub subject_hash: u64,
+    pub details_hash: u64,
     pub title: Option<String>,
     pub endings: u64,
     pub launch: Launch,
@@ -162,9 +165,7 @@ impl CodexThread {
 
     /// Takes the payload of a `PermissionRequest` hook.
     pub fn handle_hook(&mut self, payload: &Value) {
-        let request = (payload["tool_input"]["command"].as_str().map(request_to_run))
-            .or_else(|| payload["tool_name"].as_str().map(|name| format!("Use: {name}")));
-        self.turn.handle_hook(payload["turn_id"].as_str(), request);
+        self.turn.handle_hook(payload["turn_id"].as_str(), Action::from_hook(payload));
     }
 
     /// Takes one line of the rollout. A line that a fork copied from its origin is never news.
@@ -177,7 +178,7 @@ impl CodexThread {
         let is_copy = is_before_fork(line.happened) && !is_before_fork(line.written);
         let is_news = is_news && !is_copy;
         // Only the user's own interactive thread is asked about a plan.
-        if line.entry == RolloutItem::Plan
+        if matches!(line.entry, RolloutItem::Plan(_))
             && (!self.is_top_level() || self.role() == OwnerRole::Batch)
         {
             return;
@@ -189,6 +190,7 @@ impl CodexThread {
             (RolloutItem::Meta(theirs), Some(meta)) => {
                 meta.forked_at = meta.forked_at.or(theirs.forked_at);
                 meta.is_internal |= theirs.is_internal;
+                meta.first_branch = meta.first_branch.take().or(theirs.first_branch.clone());
             }
             (RolloutItem::Context { folder: Some(folder), .. }, Some(meta)) => {
                 self.place_epoch.take_if(|_| meta.folder.as_ref() != Some(folder));
@@ -211,8 +213,15 @@ impl CodexThread {
             _ => {}
         }
         // A new owner restates these, which must not make a killed turn look like its own.
-        if !matches!(line.entry, RolloutItem::Settings | RolloutItem::Goal { .. }) {
+        if !matches!(
+            line.entry,
+            RolloutItem::Settings | RolloutItem::Goal { .. } | RolloutItem::Usage(_)
+        ) {
             self.last_line = line.written.or(self.last_line);
+        }
+        // A line with no time is from the rollout's beginning, and later ones may have been skipped.
+        if line.written.is_some() {
+            self.facts.note(&line.entry);
         }
         self.turn.handle_line(now, line, is_news);
     }

@@ -186,8 +186,13 @@ impl ThreadTable {
             if is_joining_daemon && !thread.turn.is_live && thread.last_report.state == State::Idle
             {
                 self.held_back.insert(id.clone());
-            } else if thread.is_top_level() {
+                continue;
+            }
+            if thread.is_top_level() {
                 report(id, thread, family, self.process_epoch, now, emit);
+            }
+            if !is_busy {
+                thread.turn.shorten_answer();
             }
         }
         self.forget_old_threads(now.instant);
@@ -213,8 +218,10 @@ impl ThreadTable {
     fn family_status(&self, top: &String) -> Option<TurnStatus> {
         let members = self.families.threads(top).filter_map(|id| self.get(id));
         members.map(|thread| thread.turn.turn_status()).reduce(|best, other| {
-            let has_open_call = best.has_open_call || other.has_open_call;
-            TurnStatus { has_open_call, ..if other.state > best.state { other } else { best } }
+            let approvable_calls = best.approvable_calls + other.approvable_calls;
+            let rank =
+                |it: &TurnStatus| (it.state, it.approvable_calls > 0, it.action.subject.is_some());
+            TurnStatus { approvable_calls, ..if rank(&other) > rank(&best) { other } else { best } }
         })
     }
 

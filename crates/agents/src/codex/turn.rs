@@ -12,11 +12,13 @@ mod open_turn;
 
 use std::time::{Duration, Instant, SystemTime};
 
-use deskimp_core::activity::State;
+use deskimp_core::activity::{State, Subject, last_words};
 
 use self::contents::TurnContents;
 use self::open_turn::OpenTurn;
-use super::line::{RolloutItem, RolloutLine, ToolCall, TurnOutcome, TurnTrigger};
+use super::call::{Action, CallKind};
+use super::line::{RolloutItem, RolloutLine, TurnOutcome, TurnTrigger};
+use crate::jsonl::subject_text;
 
 /// How long a thread still shows as waiting after an approval is answered. A denial looks like a
 /// grant until the rollout records it.
@@ -34,6 +36,8 @@ const UNREAD_TIME: Duration = Duration::from_secs(1);
 /// then starts a turn.
 const PLAN_DELAY: Duration = Duration::from_secs(2);
 const PLAN_QUESTION: &str = "Implement this plan?";
+/// The most bytes of an answer that an idle thread holds. Any last words fit.
+const LONGEST_KEPT_ANSWER: usize = 800;
 
 /// A thread's status according to the daemon.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,15 +56,17 @@ impl ThreadStatus {
     }
 }
 
-/// The state and message to show for a thread.
+/// What to show for a thread.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TurnStatus {
     pub state: State,
+    /// `None` where the subject says it all.
     pub message: Option<String>,
+    pub action: Action,
     /// When the state began. It is known only if that was before we found the thread.
     pub since: Option<SystemTime>,
-    /// Whether it is working on a tool call, which could be awaiting approval.
-    pub has_open_call: bool,
+    /// While it is working, how many of its open calls could be awaiting approval.
+    pub approvable_calls: usize,
 }
 
 /// Follows one thread's turns: the open one if there is one, and how the last one ended.
@@ -94,25 +100,24 @@ impl TurnTracker {
     /// Takes a line of the rollout. `is_news` is false for a line that is only history.
     pub fn handle_line(&mut self, now: Instant, line: RolloutLine, is_news: bool) {
         let since = line.written.filter(|_| !is_news);
-        let before = self.turn_status();
         self.note_contents(now, &line.entry, is_news);
         match (line.entry, &mut self.open) {
             (RolloutItem::Started { turn, .. }, _) => {
                 self.settles_at = None;
                 self.drop_plan();
-                self.open = Some(OpenTurn { id: turn, since, ..OpenTurn::default() });
+                self.open = Some(OpenTurn::new(turn, since));
                 self.is_released &= !is_news;
             }
             (RolloutItem::Ended(outcome), _) => self.finish(now, outcome, is_news),
             (RolloutItem::Call(call), Some(open)) => open.add_call(call, since),
-            (RolloutItem::Output { call, was_aborted }, Some(open)) => {
-                let position = open.calls.iter().position(|(known, _)| known.id == call);
-                open.last_answered = position.map(|position| open.calls.remove(position).0);
-                open.announced.retain(|(id, _)| id.as_ref().is_some_and(|id| *id != call));
-                if was_aborted && is_news && before.state == State::Waiting {
+            (RolloutItem::Output { call, was_aborted, session }, Some(open)) => {
+                let before = (was_aborted && is_news).then(|| open.turn_status(self.status));
+                open.answer_call(&call, session);
+                if let Some(before) = before.filter(|before| before.state == State::Waiting) {
                     open.lingering = Some((before, now + CLOSING_DELAY));
                 }
             }
+            (RolloutItem::CallEnded(call), Some(open)) => open.end_call(&call),
             (RolloutItem::Context { is_auto_reviewed, .. }, _) => {
                 self.is_auto_reviewed = is_auto_reviewed;
                 return;
@@ -137,10 +142,12 @@ impl TurnTracker {
             RolloutItem::Prompt(_) => self.contents.has_model_work = true,
             RolloutItem::Call(call) => {
                 self.contents.has_model_work = true;
-                self.has_active_goal = call.sets_goal.unwrap_or(self.has_active_goal);
+                if let CallKind::Goal { is_active: Some(is_active) } = call.kind {
+                    self.has_active_goal = is_active;
+                }
             }
-            RolloutItem::Plan => self.contents.has_plan = true,
-            RolloutItem::Findings(words) => self.contents.findings = Some(words.clone()),
+            RolloutItem::Plan(plan) => self.contents.plan = Some(plan.clone()),
+            RolloutItem::Findings(answer) => self.contents.findings = Some(answer.clone()),
             RolloutItem::Errand => self.contents.has_errand = true,
             RolloutItem::Goal { is_active: true, .. } => self.has_active_goal = true,
             RolloutItem::Goal { is_active: false, .. } => self.stop_goal(),
@@ -226,20 +233,22 @@ impl TurnTracker {
         }
     }
 
-    /// Takes a hook's word that `request` awaits approval. No hook tells of the answer, so the wait
+    /// Takes a hook's word that `action` awaits approval. No hook tells of the answer, so the wait
     /// lasts until the call has its output.
-    pub fn handle_hook(&mut self, turn: Option<&str>, request: Option<String>) {
+    pub fn handle_hook(&mut self, turn: Option<&str>, action: Action) {
         let is_superfluous = self.is_auto_reviewed || self.is_in_daemon();
         let Some(open) = self.open.as_mut().filter(|_| !is_superfluous) else { return };
-        let is_meant = |call: &&ToolCall| call.request == request;
-        let calls = || open.calls.iter().map(|(call, _)| call);
-        let meant = calls().find(is_meant);
-        // Hooks run in the background, so one can arrive after its approval was answered.
-        let is_late = turn.zip(open.id.as_deref()).is_some_and(|(theirs, ours)| theirs != ours)
-            || (meant.is_none() && open.last_answered.iter().any(|call| is_meant(&call)));
-        let call = meant.or(calls().next_back()).map(|call| call.id.clone());
-        if !is_late && open.announced.iter().all(|(known, _)| *known != call) {
-            open.announced.push((call, request));
+        if turn.zip(open.id.as_deref()).is_none_or(|(theirs, ours)| theirs == ours) {
+            open.announce(action);
+        }
+    }
+
+    /// Keeps only the last words of an answer that has been reported, or that is history.
+    pub fn shorten_answer(&mut self) {
+        if let TurnOutcome::Done(answer) = &mut self.outcome
+            && let Some(long) = answer.take_if(|answer| answer.len() > LONGEST_KEPT_ANSWER)
+        {
+            *answer = last_words(&long);
         }
     }
 
@@ -299,7 +308,7 @@ impl TurnTracker {
 
     /// Whether the last turn's plan awaits an answer.
     pub fn has_plan(&self) -> bool {
-        self.outcome == TurnOutcome::Proposed
+        matches!(self.outcome, TurnOutcome::Proposed(_))
     }
 
     /// Whether the thread is working or waiting.
@@ -318,15 +327,23 @@ impl TurnTracker {
 
     /// What to show for the thread now.
     pub fn turn_status(&self) -> TurnStatus {
-        let (state, message) = match (&self.open, &self.outcome) {
+        let (state, message, subject) = match (&self.open, &self.outcome) {
             (Some(open), _) => return open.turn_status(self.status),
-            _ if self.settles_at.is_some() => (State::Working, None),
-            (None, TurnOutcome::Proposed) => (State::Waiting, Some(PLAN_QUESTION.into())),
-            (None, TurnOutcome::Done(words)) if !self.is_seen => (State::Review, words.clone()),
-            (None, TurnOutcome::Failed(cause)) if !self.is_seen => (State::Failed, cause.clone()),
+            _ if self.settles_at.is_some() => (State::Working, None, None),
+            (None, TurnOutcome::Proposed(plan)) => {
+                let plan = (!plan.is_empty()).then(|| Subject::Plan(subject_text(plan)));
+                (State::Waiting, Some(PLAN_QUESTION.into()), plan)
+            }
+            (None, TurnOutcome::Done(answer)) if !self.is_seen => {
+                let whole = answer.as_deref().map(|it| Subject::Answer(subject_text(it)));
+                (State::Review, answer.as_deref().and_then(last_words), whole)
+            }
+            (None, TurnOutcome::Failed(cause)) if !self.is_seen => {
+                (State::Failed, cause.clone(), None)
+            }
             _ => return TurnStatus::default(),
         };
-        TurnStatus { state, message, ..TurnStatus::default() }
+        TurnStatus { state, message, action: Action::of(subject), ..TurnStatus::default() }
     }
 
     fn end(&mut self, outcome: TurnOutcome, is_news: bool) {

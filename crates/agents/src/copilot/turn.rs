@@ -174,8 +174,7 @@ impl CopilotTurn {
             }
             // This comes only after the last retry.
             "session.error" if !matches!(self.phase, Phase::Idle) => {
-                let cause =
-                    text(&data["message"]).unwrap_or_else(|| "Stopped with an error".into());
+                let cause = text(&data["message"]).unwrap_or_else(|| crate::UNKNOWN_ERROR.into());
                 self.stop_main(Phase::Ended(CopilotEnding::Failed(cause)));
             }
             "abort" => self.stop_main(Phase::Idle),

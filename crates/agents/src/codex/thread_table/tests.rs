@@ -8,9 +8,8 @@ use deskimp_core::activity::State::{Idle, Review, Waiting, Working};
 
 use super::*;
 use crate::AgentEvent;
-use crate::codex::line::{
-    RolloutItem, RolloutLine, ThreadMeta, ToolCall, TurnOutcome, TurnTrigger,
-};
+use crate::codex::call::{CallKind, ToolCall};
+use crate::codex::line::{RolloutItem, RolloutLine, ThreadMeta, TurnOutcome, TurnTrigger};
 use crate::codex::turn::ThreadStatus;
 
 /// A thread table, and a clock that moves only when it is told to.
@@ -85,6 +84,7 @@ const PROMPTED: RolloutItem = RolloutItem::Started { turn: None, trigger: TurnTr
 const GOAL_TURN: RolloutItem = RolloutItem::Started { turn: None, trigger: TurnTrigger::Goal };
 const DONE: RolloutItem = RolloutItem::Ended(TurnOutcome::Done(None));
 const ABORTED: RolloutItem = RolloutItem::Ended(TurnOutcome::Aborted);
+const PLAN: RolloutItem = RolloutItem::Plan(String::new());
 const ERRAND: [RolloutItem; 3] = [STARTED, RolloutItem::Errand, DONE];
 const HOUR: u64 = 3_600_000;
 
@@ -104,10 +104,14 @@ fn a_turn_found_under_way_is_as_old_as_its_first_line() {
 fn an_aborted_question_stays_waiting_for_one_second_from_its_line() {
     let mut codex = Simulation::new();
     codex.write("a", true, STARTED);
-    let question = ToolCall { id: "call".into(), is_question: true, ..ToolCall::default() };
+    let question = ToolCall { id: "call".into(), kind: CallKind::Question, ..ToolCall::default() };
     codex.write("a", true, RolloutItem::Call(question));
     assert_eq!(codex.states_after(3_600_000), [Waiting]);
-    codex.write("a", true, RolloutItem::Output { call: "call".into(), was_aborted: true });
+    codex.write(
+        "a",
+        true,
+        RolloutItem::Output { call: "call".into(), was_aborted: true, session: None },
+    );
     assert_eq!(codex.states_after(999), []);
     assert_eq!(codex.states_after(1), [Working]);
 }
@@ -150,7 +154,8 @@ fn a_queued_prompt_leaves_no_review_before_its_turn() {
 
 #[test]
 fn a_goal_works_between_its_turns_until_it_stops() {
-    let reached = RolloutItem::Call(ToolCall { sets_goal: Some(false), ..ToolCall::default() });
+    let kind = CallKind::Goal { is_active: Some(false) };
+    let reached = RolloutItem::Call(ToolCall { kind, ..ToolCall::default() });
     let paused = RolloutItem::Goal { is_active: false, objective: None };
     for (last_turn, milliseconds, expected) in [
         (vec![reached, DONE], 300, Review),
@@ -216,7 +221,7 @@ fn a_plan_waits_until_the_user_does_anything_else() {
     ];
     for answer in answers {
         let mut codex = Simulation::new();
-        codex.play([PROMPTED, RolloutItem::Plan, DONE]);
+        codex.play([PROMPTED, PLAN, DONE]);
         assert_eq!(codex.states_after(300), [Waiting]);
         assert_eq!(codex.states_after(HOUR), []);
         answer(&mut codex);
@@ -227,7 +232,7 @@ fn a_plan_waits_until_the_user_does_anything_else() {
 #[test]
 fn an_accepted_plan_goes_straight_to_work() {
     let mut codex = Simulation::new();
-    codex.play([PROMPTED, RolloutItem::Plan, DONE]);
+    codex.play([PROMPTED, PLAN, DONE]);
     assert_eq!(codex.states_after(300), [Waiting]);
     codex.play([RolloutItem::Settings]);
     assert_eq!(codex.states_after(100), []);
@@ -247,7 +252,7 @@ fn an_event_visits_only_its_own_family() {
 #[test]
 fn only_closed_threads_are_forgotten() {
     let mut codex = Simulation::new();
-    codex.play([PROMPTED, RolloutItem::Plan, DONE]);
+    codex.play([PROMPTED, PLAN, DONE]);
     for n in 0..3 * MAX_CLOSED {
         [STARTED, DONE].into_iter().for_each(|entry| codex.write(&n.to_string(), true, entry));
         codex.reports_after(1000);

@@ -8,7 +8,7 @@ pub struct TurnContents {
     pub trigger: TurnTrigger,
     pub has_model_work: bool,
     pub has_errand: bool,
-    pub has_plan: bool,
+    pub plan: Option<String>,
     pub findings: Option<String>,
     /// The previous turn's outcome, if the user cannot have read it. An errand ends with it again.
     pub unread: Option<TurnOutcome>,
@@ -17,13 +17,13 @@ pub struct TurnContents {
 impl TurnContents {
     /// The outcome to show, given the one that the rollout records.
     pub fn outcome(self, recorded: TurnOutcome) -> TurnOutcome {
-        match recorded {
-            TurnOutcome::Done(_) if self.has_plan => TurnOutcome::Proposed,
-            TurnOutcome::Done(None) if self.has_errand && !self.has_model_work => {
+        match (recorded, self.plan) {
+            (TurnOutcome::Done(_), Some(plan)) => TurnOutcome::Proposed(plan),
+            (TurnOutcome::Done(None), _) if self.has_errand && !self.has_model_work => {
                 self.unread.unwrap_or_default()
             }
-            TurnOutcome::Done(None) => TurnOutcome::Done(self.findings),
-            other => other,
+            (TurnOutcome::Done(None), _) => TurnOutcome::Done(self.findings),
+            (other, _) => other,
         }
     }
 }

@@ -1,20 +1,21 @@
 use super::open_turn::MAX_OPEN_CALLS;
 use super::*;
+use crate::codex::call::ToolCall;
 
 fn feed(turn: &mut TurnTracker, now: Instant, entry: RolloutItem) {
     turn.handle_line(now, RolloutLine { written: None, happened: None, entry }, true);
 }
 
+fn run(command: &str) -> Action {
+    Action::of(Some(Subject::Command(command.into())))
+}
+
 fn call(id: &str) -> RolloutItem {
-    RolloutItem::Call(ToolCall {
-        id: id.into(),
-        request: Some(format!("Run: {id}")),
-        ..ToolCall::default()
-    })
+    RolloutItem::Call(ToolCall { id: id.into(), action: run(id), ..ToolCall::default() })
 }
 
 fn output(id: &str, was_aborted: bool) -> RolloutItem {
-    RolloutItem::Output { call: id.into(), was_aborted }
+    RolloutItem::Output { call: id.into(), was_aborted, session: None }
 }
 
 fn running(now: Instant) -> TurnTracker {
@@ -62,13 +63,13 @@ fn a_hook_waits_for_its_own_call_and_a_late_one_is_ignored() {
     let now = Instant::now();
     let mut turn = running(now);
     feed(&mut turn, now, call("ls"));
-    turn.handle_hook(Some("turn"), Some("Run: make".into()));
+    turn.handle_hook(Some("turn"), run("make"));
     feed(&mut turn, now, output("ls", false));
     assert_eq!(state_at(&mut turn, now), State::Waiting);
 
     feed(&mut turn, now, output("make", false));
-    turn.handle_hook(Some("turn"), Some("Run: make".into()));
-    turn.handle_hook(Some("an earlier turn"), Some("Run: rm".into()));
+    turn.handle_hook(Some("turn"), run("make"));
+    turn.handle_hook(Some("an earlier turn"), run("rm"));
     assert_eq!(state_at(&mut turn, now), State::Working);
 }
 
@@ -105,7 +106,11 @@ fn a_daemon_that_lags_behind_the_rollout_changes_nothing() {
 fn a_flood_of_calls_pushes_out_no_question() {
     let now = Instant::now();
     let mut turn = running(now);
-    feed(&mut turn, now, RolloutItem::Call(ToolCall { is_question: true, ..ToolCall::default() }));
+    feed(
+        &mut turn,
+        now,
+        RolloutItem::Call(ToolCall { kind: CallKind::Question, ..ToolCall::default() }),
+    );
     (0..2 * MAX_OPEN_CALLS).for_each(|n| feed(&mut turn, now, call(&n.to_string())));
     assert_eq!(state_at(&mut turn, now), State::Waiting);
 }

@@ -1,11 +1,16 @@
 //! What the end of a turn shows.
 
 use deskimp_core::activity::State::{Idle, Review, Waiting, Working};
+use deskimp_core::activity::Subject;
 use serde_json::{Value, json};
 use testkit::fake_codex::{EXEC, Rig, SERVER, TERMINAL, answer, command, event, id, item, prompt};
 
 fn plan() -> [Value; 3] {
-    [event("task_started"), item(json!({"type": "Plan"})), event("task_complete")]
+    [
+        event("task_started"),
+        item(json!({"type": "Plan", "text": "1. Read"})),
+        event("task_complete"),
+    ]
 }
 
 #[test]
@@ -44,6 +49,7 @@ fn a_plan_from_before_the_start_waits_only_under_the_owner_that_made_it() {
     let report = observer.expect(Waiting);
     assert_eq!(report.id, format!("codex:{}", id(2)));
     assert_eq!(report.message.as_deref(), Some("Implement this plan?"));
+    assert_eq!(report.details.subject, Some(Subject::Plan("1. Read".into())));
     rollout.add(&[event("thread_settings_applied")]);
     observer.expect(Idle);
     observer.expect_no_more();

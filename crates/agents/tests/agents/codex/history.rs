@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use deskimp_core::activity::State::{Idle, Review, Waiting, Working};
+use deskimp_core::activity::Subject;
 use serde_json::json;
 use testkit::fake_codex::{
     DAEMON, EXEC, Rig, Rollout, TERMINAL, append, command, event, id, timestamp,
@@ -115,7 +116,7 @@ fn the_daemon_says_which_open_turns_wait_and_which_are_dead() {
     let mut observer = rig.watch();
     let report = observer.expect(Waiting);
     assert_eq!(report.id, format!("codex:{}", id(1)));
-    assert_eq!(report.message.as_deref(), Some("Run: rm -r build"));
+    assert_eq!(report.details.subject, Some(Subject::Command("rm -r build".into())));
     assert!(report.age >= Duration::from_millis(300));
     daemon.set_status(&id(1), json!({"type": "active", "activeFlags": []}));
     observer.expect(Working);

@@ -5,7 +5,6 @@ use std::fs;
 
 use deskimp_agents::AdapterCommand;
 use deskimp_core::activity::State::{Failed, Review, Waiting, Working};
-use deskimp_core::activity::sanitize;
 use serde_json::json;
 use testkit::capped::with_little_memory;
 use testkit::fake_codex::{DAEMON, EXEC, Rig, TERMINAL, answer, append, command, event, id};
@@ -75,10 +74,11 @@ fn a_huge_command_and_a_huge_answer_are_cut() {
     let _daemon =
         Daemon::start(&rig.home, vec![json!({"id": id(1), "status": asking, "preview": huge})]);
     let mut observer = rig.watch();
-    for (state, start) in [(Waiting, "Run: word word"), (Review, "word word")] {
+    for (state, kind) in [(Waiting, "command"), (Review, "answer")] {
         observer.until_latest(|report| {
-            let shown = report.message.as_deref().and_then(sanitize).unwrap_or_default();
-            report.state == state && shown.starts_with(start) && shown.ends_with('…')
+            let subject = json!(report.details.subject);
+            let shown = subject[kind].as_str().unwrap_or_default();
+            report.state == state && shown.starts_with("word word") && shown.ends_with('…')
         });
         rollout.add(&[answer(&huge)]);
     }

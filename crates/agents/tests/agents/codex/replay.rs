@@ -29,7 +29,6 @@ enum Setting {
 
 const INTERACTIVE: &[Setting] = &[Setting::Daemon, Setting::Hooked];
 const END: f64 = f64::INFINITY;
-const APPROVAL: &str = "Run: sleep 3; touch approved.txt";
 
 fn load(name: &str) -> Vec<Value> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -155,8 +154,15 @@ fn approvals_and_questions_wait_and_say_what_for() {
         ("approval-deny", &[(0.5, Working), (4.0, Waiting), (END, Idle)]),
     ];
     replay_all(cases, INTERACTIVE, |name, observer| {
-        let expected = if name == "request-user-input" { "Which colour?" } else { APPROVAL };
-        assert_eq!(observer.reports()[1].message.as_deref(), Some(expected));
+        let details = json!(observer.reports()[1].details);
+        if name == "request-user-input" {
+            let question = &details["subject"]["questions"][0];
+            assert_eq!(question["text"], "Which colour?");
+            assert_eq!(question["options"][1], json!({"label": "Blue", "description": "b"}));
+        } else {
+            assert_eq!(details["subject"]["command"], "sleep 3; touch approved.txt");
+            assert_eq!(details["reason"], "Create a file in the scratch project?");
+        }
     });
 }
 
