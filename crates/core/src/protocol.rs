@@ -57,6 +57,7 @@ pub enum Request {
     LastWords {
         id: String,
         message: String,
+        subject: Option<crate::activity::Subject>,
     },
     Dismiss {
         id: Option<String>,

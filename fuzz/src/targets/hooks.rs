@@ -21,6 +21,7 @@ pub const TARGET: Target = Target {
         "crates/agents/src/hooks/agents/cursor.rs",
         "crates/agents/src/hooks/agents/gemini.rs",
         "crates/agents/src/hooks/agents/opencode.rs",
+        "crates/agents/src/tool_input.rs",
     ],
 };
 

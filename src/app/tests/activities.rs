@@ -43,7 +43,8 @@ fn last_words_join_their_review_in_either_order_and_change_no_state() {
     ] {
         for step in steps.split(' ') {
             app.run(match step {
-                "words" => json!({"command": "last_words", "id": "a", "message": "Push?"}),
+                "words" => json!({"command": "last_words", "id": "a", "message": "Push?",
+                    "subject": {"answer": "**Push?**"}}),
                 state => json!({"command": "state", "id": "a", "state": state}),
             });
         }
@@ -53,6 +54,8 @@ fn last_words_join_their_review_in_either_order_and_change_no_state() {
             expected,
             "{steps}"
         );
+        let has_answer = activity.and_then(|it| it.details?.subject).is_some();
+        assert_eq!(has_answer, expected.is_some_and(|(_, words)| words.is_some()), "{steps}");
     }
 }
 

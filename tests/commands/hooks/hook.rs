@@ -23,7 +23,8 @@ fn agent(name: &str) -> HookAgent {
 fn assert_meanings(agent: HookAgent, rows: &[(&str, Value, &str)]) {
     for (event, payload, expected) in rows {
         let found = interpret(agent, Some(event), payload).map_or("nothing".into(), |update| {
-            format!("{} {}", update.state.name(), update.message.unwrap_or_default())
+            let message = update.message.or_else(|| update.details.subject?.summary());
+            format!("{} {}", update.state.name(), message.unwrap_or_default())
         });
         assert_eq!(found.trim_end(), *expected, "{event} {payload}");
     }
@@ -61,7 +62,7 @@ fn opencode_events() {
         (
             "permission.asked",
             json!({"permission": "edit", "patterns": ["a", "b"]}),
-            "waiting edit: a, b",
+            "waiting Edit: a and 1 more",
         ),
         (
             "permission.asked",
@@ -92,6 +93,37 @@ fn opencode_events() {
         (event, payload, state)
     });
     assert_meanings(agent("opencode"), &rows);
+}
+
+#[test]
+fn opencode_and_cursor_have_their_details() {
+    let details = |name, event, payload: Value| {
+        json!(interpret(agent(name), Some(event), &payload).unwrap().details)
+    };
+    let home = Home::new();
+    home.write("shop/.git/HEAD", "ref: refs/heads/till\n");
+    let payload = json!({"prompt": "Mend\nit", "workspace_roots": [home.path("shop")]});
+    let cursor = details("cursor", "beforeSubmitPrompt", payload);
+    assert_eq!([&cursor["prompt"], &cursor["branch"]], ["Mend it", "till"]);
+
+    let busy = |tool| {
+        let todos = json!([{"content": "Write", "status": "in_progress"}]);
+        let properties = json!({"status": {"type": "busy"}});
+        let payload =
+            json!({"properties": properties, "tool": tool, "todos": todos, "cwd": "/shop"});
+        details("opencode", "session.status", payload)
+    };
+    let reading = busy(json!({"name": "read", "input": {"filePath": "/shop/a.rs"}}));
+    assert_eq!(reading["subject"]["tool"], json!({"name": "read", "target": "a.rs"}));
+    assert_eq!(reading["progress"], json!({"done": 0, "total": 1, "current": "Write"}));
+
+    let metadata =
+        json!({"filepath": "/shop/a", "diff": "--- a\n+++ a\n@@ -1 +1,2 @@\n-x\n+y\n+z\n"});
+    let properties = json!({"permission": "edit", "patterns": ["shop/a"], "metadata": metadata});
+    let edit =
+        details("opencode", "permission.asked", json!({"properties": properties, "cwd": "/shop"}));
+    let file = json!({"path": "a", "kind": "edit", "added": 2, "removed": 1});
+    assert_eq!(edit["subject"]["files"], json!([file]));
 }
 
 #[test]
@@ -159,7 +191,7 @@ fn a_payload_larger_than_memory_is_cut_short() {
         // The second is not UTF-8, and has no character to cut before.
         for filling in [b'x', 0x80] {
             let payload = read(br#"{"prompt": ""#, filling, br#"", "cwd": "a"}"#).unwrap();
-            assert!(payload["prompt"].as_str().unwrap().len() < 20_000 && payload["cwd"] == "a");
+            assert!(payload["prompt"].as_str().unwrap().len() < 40_000 && payload["cwd"] == "a");
         }
         assert_eq!(read(br#"{"a": 0."#, b'1', b"}"), None);
     });

@@ -2,6 +2,7 @@
 
 use deskimp_agents::hooks::{HookAgent, request_for};
 use deskimp_agents::jsonl::read_object;
+use deskimp_core::activity::LONGEST_SUBJECT;
 use deskimp_core::protocol::MAX_REQUEST_BYTES;
 use serde_json::{Value, json};
 use testkit::home::Home;
@@ -11,7 +12,10 @@ use super::pet::MockPet;
 #[track_caller]
 fn assert_cut(text: &Value, start: &str) {
     let text = text.as_str().unwrap();
-    assert!(text.starts_with(start) && text.ends_with('…') && text.len() < 2048, "{text:?}");
+    assert!(
+        text.starts_with(start) && text.ends_with('…') && text.chars().count() <= LONGEST_SUBJECT,
+        "{text:?}"
+    );
 }
 
 /// The request for a payload that also has a huge list, before the fields that matter.
@@ -34,7 +38,7 @@ fn every_agents_payload_is_cut() {
         for (agent, event, payload, pointer, start) in [
             ("codex", "", json!({"tool_input": command}), "/payload/tool_input/command", "echo"),
             ("cursor", "beforeSubmitPrompt", json!({"prompt": long}), "/title", "echo"),
-            ("gemini", "Notification", ask, "/payload/event/Asked/message", "Run: echo"),
+            ("gemini", "Notification", ask, "/payload/event/Asked/subject/command", "echo"),
             (
                 "gemini",
                 "BeforeAgent",
@@ -46,8 +50,8 @@ fn every_agents_payload_is_cut() {
                 "opencode",
                 "permission.asked",
                 json!({"properties": {"metadata": command}}),
-                "/message",
-                "Run: echo",
+                "/details/subject/command",
+                "echo",
             ),
         ] {
             assert_cut(request(agent, event, payload).pointer(pointer).unwrap(), start);
@@ -60,6 +64,38 @@ fn a_long_answer_keeps_its_closing_question() {
     let answer = format!("{}\n\nShall I push?", "All is well. ".repeat(100_000));
     let report = request("opencode", "session.idle", json!({"properties": {"answer": answer}}));
     assert_eq!(report["message"], "Shall I push?");
+}
+
+#[test]
+fn no_payload_makes_a_request_too_large() {
+    for unit in ["\u{1}", "\"", "🎉"] {
+        let long = format!("a{}", unit.repeat(LONGEST_SUBJECT));
+        let options = vec![json!({"label": long, "description": long}); 12];
+        let properties = json!({
+            "permission": "edit", "patterns": vec![&long; 100], "answer": long, "sessionID": long,
+            "questions": vec![json!({"question": long, "options": options}); 2],
+        });
+        let mut payload = json!({
+            "properties": properties, "notification_type": "ToolPermission",
+            "tool_input": {"command": long, "description": long},
+            "details": {"type": "exec", "command": long},
+            "todos": [{"content": long, "status": "in_progress"}],
+        });
+        let keys = "session_id agent_id turn_id tool_name cwd title prompt lastPrompt text prompt_response";
+        keys.split(' ').for_each(|key| payload[key] = json!(long));
+        for (agent, events) in [
+            ("codex", &["PermissionRequest"][..]),
+            ("cursor", &["beforeSubmitPrompt", "afterAgentResponse"]),
+            ("gemini", &["BeforeAgent", "Notification", "AfterAgent"]),
+            ("opencode", &["permission.asked", "question.asked", "session.idle"]),
+        ] {
+            for event in events {
+                let request = request_for(HookAgent::named(agent).unwrap(), Some(event), &payload);
+                let size = serde_json::to_vec(&request.unwrap()).unwrap().len();
+                assert!(size < MAX_REQUEST_BYTES, "{agent} {event} {unit:?}: {size}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -49,6 +49,16 @@ fn opencodes_plugin_is_out_of_date_until_it_is_connected_again() {
 }
 
 #[test]
+fn opencodes_second_plugin_is_replaced_without_a_backup() {
+    let home = connected_home();
+    let second = include_str!("../../../crates/agents/src/hooks/agents/opencode-v2.js");
+    home.write(PLUGIN, second.replacen(r#""deskimp""#, r#""/opt/old/deskimp""#, 1));
+    home.run(&["connect", "opencode"]);
+    assert!(home.check("opencode").starts_with("connected"));
+    assert_eq!(fs::read_dir(home.path(PLUGIN).parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
 fn an_edited_plugin_is_backed_up_before_its_upgrade() {
     let home = connected_home();
     let edited = fs::read_to_string(home.path(PLUGIN)).unwrap() + "// Mine.\n";

@@ -93,7 +93,8 @@ fn connecting_cursor_again_adds_the_hook_for_its_last_words() {
     let pet = MockPet::start(&home);
     let payload = json!({"conversation_id": "c", "text": "It builds. **Shall I push?**"});
     run_silently(&home, &hooks["afterAgentResponse"][0]["command"], &payload);
-    let words = json!({"command": "last_words", "id": "cursor:c", "message": "Shall I push?"});
+    let words = json!({"command": "last_words", "id": "cursor:c", "message": "Shall I push?",
+        "subject": {"answer": "It builds. **Shall I push?**"}});
     assert_eq!(pet.next(), words);
 
     home.run(&["disconnect", "cursor"]);

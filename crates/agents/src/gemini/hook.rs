@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use deskimp_core::activity::{last_words, sanitize};
+use deskimp_core::activity::{ChangeKind, Details, State, Subject, last_words, sanitize};
 use deskimp_core::agents::GEMINI;
 use deskimp_os::processes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::hooks::{Caller, text, thread_id};
-use crate::project_name;
+use crate::hooks::{Caller, fitted, in_folder, text, thread_id};
+use crate::jsonl::subject_text;
+use crate::{project_name, tool_input};
 
 const LONGEST_PATH: usize = 4096;
 /// What `AfterAgent` has in place of an answer.
@@ -21,6 +22,8 @@ pub struct GeminiHook {
     pub(super) id: String,
     pub(super) event: HookEvent,
     pub(super) project: Option<String>,
+    /// The folder and what is checked out there. Only the hooks around a turn and its requests read it.
+    pub(super) place: Option<Details>,
     pub(super) caller: Caller,
     pub(super) transcript: Option<TranscriptPosition>,
 }
@@ -32,24 +35,40 @@ pub enum HookEvent {
         title: Option<String>,
     },
     Asked(Ask),
-    /// A tool has run, for the session or one of its sub-agents. See [`Ask::subject`].
+    /// A tool has run, for the session or one of its sub-agents. See [`Ask::key`].
     ToolEnded {
-        subject: Option<String>,
+        key: Option<String>,
     },
-    /// The model has stopped, perhaps for an error. `words` covers all that it said in the turn.
-    TurnEnded {
-        words: Option<String>,
-    },
+    /// The model has stopped, perhaps for an error. The answer is all that it said in the turn.
+    TurnEnded(Answer),
     SessionEnded,
+}
+
+/// What the model has said. Both fields are `None` if it said nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub last_words: Option<String>,
+    pub whole: Option<Subject>,
+}
+
+impl Answer {
+    pub fn new(markdown: &str) -> Self {
+        let subject = Some(Subject::Answer(subject_text(markdown)));
+        let (last_words, details) =
+            fitted(last_words(markdown), Details { subject, ..Details::default() });
+        Self { whole: details.subject.filter(|_| last_words.is_some()), last_words }
+    }
 }
 
 /// A request for an approval or an answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ask {
-    /// What the card says. `None` for a question, whose text is only in the transcript.
+    /// What the card says, unless the subject does. A question has neither, since its text is
+    /// only in the transcript.
     pub message: Option<String>,
+    pub subject: Option<Subject>,
     /// The command or the file's name, by which the tool's end is recognised.
-    pub subject: Option<String>,
+    pub key: Option<String>,
     /// Set if the subject is a command.
     pub shell: Option<ShellClues>,
 }
@@ -82,18 +101,21 @@ impl GeminiHook {
                 HookEvent::Asked(ask(payload))
             }
             "AfterTool" => HookEvent::ToolEnded {
-                subject: subject(payload, "/tool_input/command", "/tool_input/file_path"),
+                key: key(payload, "/tool_input/command", "/tool_input/file_path"),
             },
             "AfterAgent" => {
                 let answer = text(payload, "/prompt_response").filter(|it| *it != NO_ANSWER);
-                HookEvent::TurnEnded { words: answer.and_then(last_words) }
+                HookEvent::TurnEnded(answer.map(Answer::new).unwrap_or_default())
             }
             "SessionEnd" => HookEvent::SessionEnded,
             _ => return None,
         };
+        let reads_place = !matches!(event, HookEvent::ToolEnded { .. } | HookEvent::SessionEnded);
+        let place = || in_folder(text(payload, "/cwd"), Details::default()).bounded();
         Some(Self {
             id: thread_id(GEMINI.name, payload),
             event,
+            place: reads_place.then(place),
             project: text(payload, "/cwd").and_then(|it| sanitize(&project_name(Path::new(it))?)),
             caller: Caller::named_in(payload),
             transcript: text(payload, "/transcript_path").and_then(TranscriptPosition::now),
@@ -104,8 +126,10 @@ impl GeminiHook {
 impl TranscriptPosition {
     /// Returns `None` for a missing file, and for the single JSON object that older versions write.
     fn now(path: &str) -> Option<Self> {
-        let path = Path::new(path);
-        let is_usable = path.is_absolute()
+        // JSON spends six bytes on a control character, which could make the request too large.
+        let (is_plain, path) = (!path.contains(char::is_control), Path::new(path));
+        let is_usable = is_plain
+            && path.is_absolute()
             && path.as_os_str().len() <= LONGEST_PATH
             && path.extension()? == "jsonl";
         let metadata = is_usable.then(|| path.metadata().ok())??;
@@ -122,24 +146,45 @@ pub fn title(prompt: &str) -> Option<String> {
         "<state_snapshot>",
         "I ran the following shell command:",
     ];
+    // Gemini adds the context that hooks give, and the files that the prompt names with `@`.
+    let after_context =
+        prompt.strip_prefix("<hook_context>").and_then(|it| it.split_once("</hook_context>"));
+    let prompt = after_context.map_or(prompt, |(_, typed)| typed);
+    let prompt = prompt.split("--- Content from referenced files ---").next()?;
     sanitize(prompt).filter(|prompt| !OWN.iter().any(|start| prompt.starts_with(start)))
 }
 
 fn ask(payload: &Value) -> Ask {
     let detail = |pointer| text(&payload["details"], pointer);
-    let labelled = |label: &str, pointer| Some(format!("{label} {}", detail(pointer)?));
+    let tool = |name: &str, target| Subject::Tool { name: name.into(), target };
     let kind = detail("/type").unwrap_or_default();
-    let message = match kind {
-        "exec" => labelled("Run:", "/command"),
-        "edit" => labelled("Edit:", "/fileName"),
-        "mcp" => labelled("Use", "/toolName"),
-        "exit_plan_mode" => Some("Approve the plan".into()),
-        _ => labelled("Fetch:", "/urls/0"),
+    let subject = match kind {
+        "exec" => detail("/command").map(tool_input::command),
+        "edit" => detail("/filePath").map(|path| {
+            let is_new = payload["details"].get("originalContent").is_some()
+                && detail("/originalContent").is_none();
+            let kind = if is_new { ChangeKind::Write } else { ChangeKind::Edit };
+            Subject::Files(vec![tool_input::file_change(path, kind, detail("/fileDiff"))])
+        }),
+        "mcp" => detail("/toolName").map(|name| tool(name, None)),
+        _ => {
+            let urls = tool_input::items(&payload["details"]["urls"]).filter_map(Value::as_str);
+            let urls = urls.collect::<Vec<_>>().join(", ");
+            (!urls.is_empty()).then(|| tool("Fetch", Some(urls)))
+        }
     };
-    let message = message.as_deref().or(detail("/title")).or(text(payload, "/message"));
+    let (message, Details { subject, .. }) =
+        fitted(None, Details { subject, ..Details::default() });
+    let message = message.or_else(|| match kind {
+        _ if subject.is_some() => tool_input::request_to_use(State::Waiting, subject.as_ref()),
+        "ask_user" => None,
+        "exit_plan_mode" => Some("Approve the plan".into()),
+        _ => sanitize(detail("/title").or(text(payload, "/message"))?),
+    });
     Ask {
-        message: message.filter(|_| kind != "ask_user").and_then(sanitize),
-        subject: subject(payload, "/details/command", "/details/filePath"),
+        message,
+        subject,
+        key: key(payload, "/details/command", "/details/filePath"),
         shell: detail("/command").and_then(|_| {
             let asked_at = processes::start_time(std::process::id())?;
             Some(ShellClues { temporary_folder: std::env::temp_dir(), asked_at })
@@ -148,7 +193,7 @@ fn ask(payload: &Value) -> Ask {
 }
 
 /// The command or the file's name at one of these pointers. A tool's path may be relative.
-fn subject(payload: &Value, command_at: &str, file_at: &str) -> Option<String> {
+fn key(payload: &Value, command_at: &str, file_at: &str) -> Option<String> {
     let file_name = || Path::new(text(payload, file_at)?).file_name()?.to_str();
     sanitize(text(payload, command_at).or_else(file_name)?)
 }

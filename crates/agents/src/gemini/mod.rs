@@ -6,6 +6,7 @@
 //!
 //! `watcher` does the waiting and reads the clock. `session` and `transcript` hold the rules.
 
+mod calls;
 mod hook;
 mod session;
 mod shell;

@@ -50,7 +50,7 @@ impl ProcessTree {
 
     /// Whether the Gemini with this pid has started the command since it asked about it.
     pub fn has_started(&self, gemini: u32, ask: &Ask) -> bool {
-        let (Some(command), Some(shell)) = (&ask.subject, &ask.shell) else { return false };
+        let (Some(command), Some(shell)) = (&ask.key, &ask.shell) else { return false };
         let children = self.0.iter().filter(|(_, parent)| *parent == Some(gemini));
         children.filter(|(pid, _)| processes::start_time(*pid) >= Some(shell.asked_at)).any(
             |(pid, _)| {

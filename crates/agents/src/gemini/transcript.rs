@@ -3,11 +3,13 @@
 //! Each line is a record, which is written again whenever it changes, or an edit such as
 //! `$rewindTo`.
 
-use deskimp_core::activity::{last_words, sanitize};
+use deskimp_core::activity::{Progress, sanitize};
 use serde_json::Value;
 
+use super::calls::{OpenCall, progress};
 use super::hook::title;
 use crate::hooks::text;
+use crate::tool_input::items;
 
 /// How the notices that end a turn at the user's wish begin. The last comes from a user's hook.
 const INTERRUPTIONS: [&str; 3] =
@@ -17,6 +19,7 @@ const ABORTED: &str = "Operation cancelled by user";
 /// Begins the notice that a user's hook has refused the prompt or the answer.
 const BLOCKED: &str = "Agent execution blocked:";
 const API_ERROR: &str = "[API Error: ";
+const MAX_OPEN_CALLS: usize = 32;
 
 /// Why a turn stopped short of an answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,12 +35,15 @@ pub struct GeminiTranscript {
     pub has_begun: bool,
     pub title: Option<String>,
     pub stop: Option<Stop>,
-    /// The last words of the model's latest reply, unless that calls a tool.
+    /// The model's latest reply in Markdown, unless that calls a tool.
     pub answer: Option<String>,
     /// The latest notice to the user, unless the model has replied since.
     pub notice: Option<String>,
-    /// The question of an `ask_user` call that has not ended.
-    pub question: Option<String>,
+    /// The calls of the latest reply that have not ended.
+    pub open_calls: Vec<OpenCall>,
+    pub progress: Option<Progress>,
+    /// How many tokens the latest reply and its context took.
+    pub tokens: Option<u64>,
     pub is_running_subagent: bool,
     /// Gemini has taken back its last message to the model, as it does after an error or an abort.
     pub is_rolled_back: bool,
@@ -50,7 +56,7 @@ pub struct GeminiTranscript {
 impl GeminiTranscript {
     pub fn handle_line(&mut self, line: &Value) {
         if let Some(id) = self.last_sent_id.as_deref() {
-            let mut removed = list(&line["$patch"]["removeIds"]).chain([&line["$rewindTo"]]);
+            let mut removed = items(&line["$patch"]["removeIds"]).chain([&line["$rewindTo"]]);
             self.is_rolled_back |= removed.any(|removed| removed == id);
         }
         match line["type"].as_str().unwrap_or_default() {
@@ -75,11 +81,15 @@ impl GeminiTranscript {
     fn handle_reply(&mut self, line: &Value) {
         // A list in place of the text is a reply that Gemini made up or copied from the past.
         let Some(content) = line["content"].as_str() else { return };
-        let open = |tool| calls(line).find(|call| call["name"] == tool && is_open(call));
-        let question = open("ask_user").and_then(|call| text(call, "/args/questions/0/question"));
-        self.question = question.and_then(sanitize);
-        self.is_running_subagent = open("invoke_agent").is_some();
-        self.answer = calls(line).next().is_none().then(|| last_words(content)).flatten();
+        let open = || calls(line).filter(|call| is_open(call));
+        self.open_calls = open().filter_map(OpenCall::read).take(MAX_OPEN_CALLS).collect();
+        self.is_running_subagent = open().any(|call| call["name"] == "invoke_agent");
+        if let Some(call) = calls(line).filter(|call| call["name"] == "write_todos").last() {
+            self.progress = progress(call);
+        }
+        self.tokens = line["tokens"]["total"].as_u64().or(self.tokens);
+        let is_answer = calls(line).next().is_none() && !content.trim().is_empty();
+        self.answer = is_answer.then(|| content.to_owned());
         if !ends_calls(line) {
             (self.has_begun, self.notice) = (true, None);
             (self.is_rolled_back, self.awaits_reply_to_results) = (false, false);
@@ -105,7 +115,7 @@ impl GeminiTranscript {
 
 /// Whether this line shows that all the tool calls of a reply have ended.
 pub fn ends_calls(line: &Value) -> bool {
-    let has_results = list(&line["content"]).any(|part| part["functionResponse"].is_object());
+    let has_results = items(&line["content"]).any(|part| part["functionResponse"].is_object());
     has_results || (calls(line).next().is_some() && !calls(line).any(is_open))
 }
 
@@ -133,7 +143,7 @@ fn api_error(rest: &str) -> Option<String> {
 }
 
 fn calls(line: &Value) -> impl Iterator<Item = &Value> {
-    list(&line["toolCalls"])
+    items(&line["toolCalls"])
 }
 
 fn is_open(call: &Value) -> bool {
@@ -142,8 +152,4 @@ fn is_open(call: &Value) -> bool {
 
 fn is_cancelled(call: &Value) -> bool {
     call["status"] == "cancelled"
-}
-
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }

@@ -159,8 +159,8 @@ impl GeminiWatcher {
         for (_, followed) in self.resting.iter_mut().filter(|(other, _)| other != id) {
             if followed.session.pid() == pid {
                 followed.session.clear();
-                if let Some(report) = followed.session.poll(Instant::now()) {
-                    (self.emit)(AgentEvent::Report(report));
+                if let Some(event) = followed.session.poll(Instant::now()) {
+                    (self.emit)(event);
                 }
             }
         }
@@ -238,7 +238,7 @@ impl GeminiWatcher {
             self.update(&id, |FollowedGemini { session, .. }| {
                 for ask in session.asks().to_vec() {
                     if session.pid().is_some_and(|pid| tree.has_started(pid, &ask)) {
-                        session.handle_tool_run(ask.subject.as_deref());
+                        session.handle_tool_run(ask.key.as_deref());
                     }
                 }
             });
@@ -276,8 +276,8 @@ impl GeminiWatcher {
     fn update(&mut self, id: &str, change: impl FnOnce(&mut FollowedGemini)) {
         let Some(followed) = self.active.get_mut(id) else { return };
         change(followed);
-        if let Some(report) = followed.session.poll(Instant::now()) {
-            (self.emit)(AgentEvent::Report(report));
+        if let Some(event) = followed.session.poll(Instant::now()) {
+            (self.emit)(event);
         }
         let is_in_turn = followed.session.is_in_turn();
         let wanted: HashSet<_> =

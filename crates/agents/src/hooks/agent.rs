@@ -71,6 +71,9 @@ pub enum PayloadUse {
         state_change: fn(&str, &Value) -> Option<StateChange>,
         /// JSON pointers to the thread's title. The first that has text is used.
         title_at: &'static [&'static str],
+        /// For an agent whose answer comes in an event of its own, the name of that event and a
+        /// JSON pointer to the answer.
+        answer_at: Option<(&'static str, &'static str)>,
     },
     /// Makes it into a request for the agent's adapter, which runs in the pet.
     Forward(fn(&Value) -> Request),

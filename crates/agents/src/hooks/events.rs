@@ -3,13 +3,14 @@
 
 use std::path::Path;
 
-use deskimp_core::activity::{State, sanitize};
+use deskimp_core::activity::{Details, State, sanitize};
 use deskimp_core::model::text::one_line;
 use deskimp_core::protocol::LONGEST_ID;
 use serde_json::Value;
 
 use super::HookAgent;
 use super::agent::PayloadUse;
+use super::details::{fitted, in_folder};
 use crate::clock::parse_timestamp;
 use crate::project_name;
 
@@ -21,26 +22,35 @@ pub struct HookReport {
     pub title: Option<String>,
     pub project: Option<String>,
     pub message: Option<String>,
+    pub details: Details,
 }
 
-/// A thread's new state, and the message to show with it.
-pub type StateChange = (State, Option<String>);
+/// A thread's new state, and what to show with it.
+#[derive(Debug, Default)]
+pub struct StateChange {
+    pub state: State,
+    pub message: Option<String>,
+    pub details: Details,
+}
 
 /// Reads a hook's payload. `event` is the event's name if the command line gave it.
 ///
 /// Returns `None` for an event that changes nothing, and for an agent whose adapter reads its
 /// payloads.
 pub fn interpret(agent: HookAgent, event: Option<&str>, payload: &Value) -> Option<HookReport> {
-    let PayloadUse::Report { state_change, title_at } = agent.payload else { return None };
-    let (state, message) = state_change(event_name(event, payload)?, payload)?;
+    let PayloadUse::Report { state_change, title_at, .. } = agent.payload else { return None };
+    let StateChange { state, message, details } =
+        state_change(event_name(event, payload)?, payload)?;
     let titles = title_at.iter().filter_map(|pointer| text(payload, pointer));
+    let folder = first_text(payload, &["/workspace_roots/0", "/cwd"]);
+    let (message, details) = fitted(message, in_folder(folder, details));
     Some(HookReport {
         id: thread_id(agent.name(), payload),
         state,
         title: titles.filter(|title| !is_placeholder(title)).find_map(sanitize),
-        project: first_text(payload, &["/workspace_roots/0", "/cwd"])
-            .and_then(|folder| sanitize(&project_name(Path::new(folder))?)),
+        project: folder.and_then(|folder| sanitize(&project_name(Path::new(folder))?)),
         message: message.as_deref().and_then(sanitize),
+        details,
     })
 }
 
@@ -66,11 +76,11 @@ fn first_text<'a>(value: &'a Value, pointers: &[&str]) -> Option<&'a str> {
 }
 
 pub fn change_to(state: State) -> Option<StateChange> {
-    Some((state, None))
+    change_with_message(state, None)
 }
 
 pub fn change_with_message(state: State, message: Option<&str>) -> Option<StateChange> {
-    Some((state, message.map(str::to_owned)))
+    Some(StateChange { state, message: message.map(str::to_owned), ..StateChange::default() })
 }
 
 /// The string at a JSON pointer, unless it is empty.

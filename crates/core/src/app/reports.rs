@@ -65,7 +65,9 @@ impl Core {
         if lineage.as_ref().is_some_and(|lineage| lineage.bytes() > MAX_LINEAGE_BYTES) {
             return Err(format!("a lineage may be at most {MAX_LINEAGE_BYTES} bytes"));
         }
-        let message = message.or(self.early_last_words.take(&id, state));
+        let (words, answer) = self.early_last_words.take(&id, state).unzip();
+        let (message, mut details) = (message.or(words), details.unwrap_or_default());
+        details.subject = details.subject.or(answer.flatten());
         let agent = agent.unwrap_or_else(|| DEFAULT_AGENT.into());
         let location = lineage.map_or(SessionLocation::Unknown, SessionLocation::Process);
         let launch = launch.unwrap_or_default();
@@ -76,7 +78,7 @@ impl Core {
             title,
             project,
             message,
-            details: details.unwrap_or_default(),
+            details,
             location,
             launch,
             ..Report::default()

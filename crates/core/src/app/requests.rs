@@ -45,7 +45,9 @@ impl Core {
             Request::CatchHotkey { on: true } => return self.capture_hotkey(now, Some(id)),
             Request::CatchHotkey { on: false } => self.capture_hotkey(now, None),
             Request::State(report) => response = self.handle_state_report(now, report).into(),
-            Request::LastWords { id, message } => self.handle_last_words(now, id, &message),
+            Request::LastWords { id, message, subject } => {
+                self.handle_last_words(now, id, &message, subject)
+            }
             Request::Dismiss { id } => response = self.behavior.dismiss(now, id.as_deref()).into(),
             Request::CodexHook { payload } => {
                 self.effects.push_back(Effect::PassHook("codex", payload))

@@ -6,6 +6,7 @@ use deskimp_core::protocol::Request;
 use serde_json::{Value, json};
 
 use crate::hooks::agent::{HookAgent, HookFormat, JsonHooks, PayloadUse, TIMEOUT_SECONDS};
+use crate::jsonl::subject_text;
 
 pub const AGENT: HookAgent = HookAgent {
     info: &agents::CODEX,
@@ -21,7 +22,7 @@ pub const AGENT: HookAgent = HookAgent {
     output: None,
 };
 
-const LONGEST_FIELD: usize = 1024;
+const LONGEST_FIELD: usize = 256;
 
 fn entry(line: &str) -> Value {
     json!({"hooks": [
@@ -32,7 +33,11 @@ fn entry(line: &str) -> Value {
 /// Keeps only the fields that the adapter reads, so that the request is never too large or deep.
 fn request(payload: &Value) -> Request {
     let cut = |field: &Value| field.as_str().map(|text| shortened(text, LONGEST_FIELD));
-    let mut kept = json!({"tool_input": {"command": cut(&payload["tool_input"]["command"])}});
+    let input = &payload["tool_input"];
+    let mut kept = json!({"tool_input": {
+        "command": input["command"].as_str().map(subject_text),
+        "description": cut(&input["description"]),
+    }});
     for key in ["hook_event_name", "session_id", "agent_id", "turn_id", "tool_name"] {
         kept[key] = cut(&payload[key]).into();
     }

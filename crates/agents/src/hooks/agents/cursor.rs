@@ -1,11 +1,10 @@
 //! Cursor's hooks.
 
-use deskimp_core::activity::{State, last_words};
+use deskimp_core::activity::{Details, State};
 use deskimp_core::agents;
-use deskimp_core::model::text::one_line;
-use deskimp_core::protocol::{LONGEST_ID, Request};
 use serde_json::{Value, json};
 
+use crate::UNKNOWN_ERROR;
 use crate::hooks::agent::{HookAgent, HookFormat, JsonHooks, PayloadUse};
 use crate::hooks::events::{StateChange, change_to, change_with_message, text};
 
@@ -19,28 +18,16 @@ pub const AGENT: HookAgent = HookAgent {
         pipes_into_command: true,
         ..JsonHooks::new(&["beforeSubmitPrompt", ANSWER_EVENT, "stop", "sessionEnd"], entry)
     }),
-    payload: PayloadUse::Report { state_change, title_at: &["/prompt"] },
+    payload: PayloadUse::Report {
+        state_change,
+        title_at: &["/prompt"],
+        answer_at: Some((ANSWER_EVENT, "/text")),
+    },
     output: None,
 };
 
 /// The event that has the answer's text. Cursor ignores what its hook returns.
 const ANSWER_EVENT: &str = "afterAgentResponse";
-const UNKNOWN_ERROR: &str = "Stopped with an error";
-
-/// The request for a payload that has an answer of Cursor's. It changes no state, since it may
-/// come before or after `stop`.
-pub fn last_words_request(
-    agent: HookAgent,
-    event: Option<&str>,
-    payload: &Value,
-) -> Option<Request> {
-    if agent != AGENT || event.or(text(payload, "/hook_event_name")) != Some(ANSWER_EVENT) {
-        return None;
-    }
-    let id = format!("{}:{}", agent.name(), text(payload, "/conversation_id")?);
-    let message = last_words(text(payload, "/text")?)?;
-    Some(Request::LastWords { id: one_line(&id, LONGEST_ID), message })
-}
 
 fn entry(line: &str) -> Value {
     json!({"command": line})
@@ -48,7 +35,11 @@ fn entry(line: &str) -> Value {
 
 fn state_change(event: &str, payload: &Value) -> Option<StateChange> {
     match (event, text(payload, "/status")) {
-        ("beforeSubmitPrompt", _) => change_to(State::Working),
+        ("beforeSubmitPrompt", _) => {
+            let prompt = text(payload, "/prompt").map(str::to_owned);
+            let details = Details { prompt, ..Details::default() };
+            Some(StateChange { state: State::Working, message: None, details })
+        }
         ("stop", Some("completed")) => change_to(State::Review),
         ("stop", Some("error")) => change_with_message(State::Failed, Some(UNKNOWN_ERROR)),
         ("sessionEnd", _) if payload["reason"] == "error" => change_with_message(

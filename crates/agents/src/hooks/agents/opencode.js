@@ -6,13 +6,15 @@ const program = "deskimp";
 const MOST_SESSIONS = 1000;
 // How long a session has to start a new turn after its last background sub-agent ends.
 const FOLLOW_UP_MS = 2000;
+// Details are told at most this often, so that quick tools start no process.
+const DETAILS_MS = 500;
 const BUSY = { type: "session.status", properties: { status: { type: "busy" } } };
 
 export const Deskimp = async ({ directory }) => {
   const sessions = new Map();
 
   const session = (id) => {
-    const found = sessions.get(id) ?? { id, asks: new Map(), busyChildren: new Set() };
+    const found = sessions.get(id) ?? { id, asks: new Map(), tools: new Map(), busyChildren: new Set() };
     sessions.delete(id);
     if (sessions.size >= MOST_SESSIONS) sessions.delete(sessions.keys().next().value);
     sessions.set(id, found);
@@ -22,22 +24,37 @@ export const Deskimp = async ({ directory }) => {
   const rootOf = (child) => (child.parent ? rootOf(session(child.parent)) : child);
 
   // Waiting the few milliseconds keeps events in order, and gets the last out before OpenCode exits.
-  const tell = (root, { type, properties }) => {
-    const { id, title, prompt } = root;
-    const input = JSON.stringify({ type, properties: { ...properties, sessionID: id }, title, prompt, cwd: directory });
+  const tell = (root, { type, properties }, tool) => {
+    const { id, title, prompt, lastPrompt, todos, tokens } = root;
+    const about = { title, prompt, lastPrompt, todos, tokens, tool, cwd: directory };
+    const input = JSON.stringify({ type, properties: { ...properties, sessionID: id }, ...about });
+    const isRepeat = input === root.told && root.turn;
+    root.told = root.turn && input;
+    if (isRepeat) return;
     spawnSync(program, ["hook", "opencode"], { input, stdio: ["pipe", "ignore", "ignore"], timeout: 3000, windowsHide: true });
   };
 
   const tellProgress = (root) => {
     const [oldestAsk] = root.asks.values();
+    // A sub-agent's tool starts after the one that runs the sub-agent, and says more.
+    const tool = oldestAsk ? root.tools.get(oldestAsk.properties.tool?.callID) : [...root.tools.values()].pop();
     root.mayHaveCard = true;
-    tell(root, oldestAsk ?? BUSY);
+    tell(root, oldestAsk ?? BUSY, tool);
+  };
+
+  const tellProgressSoon = (root) => {
+    root.timer ??= setTimeout(() => {
+      root.timer = undefined;
+      if (root.turn) quietly(() => tellProgress(root));
+    }, DETAILS_MS).unref();
   };
 
   const endTurn = (root, event) => {
     Object.assign(root, { turn: undefined, heldEnding: undefined, mayHaveCard: !event.type.startsWith("deskimp.") });
     root.asks.clear();
+    root.tools.clear();
     tell(root, event);
+    root.todos = undefined;
   };
 
   // OpenCode also goes idle after Esc in a retry, `!command` and `/compact`, which finish no reply.
@@ -60,10 +77,11 @@ export const Deskimp = async ({ directory }) => {
     setTimeout(() => root.heldEnding === ending && endTurn(root, ending), FOLLOW_UP_MS).unref();
   };
 
-  const hearMessage = (root, { id, role, summary, finish }) => {
+  const hearMessage = (root, { id, role, summary, finish, tokens }) => {
     if (role === "user") root.promptID = id;
     const { turn } = root;
     if (role !== "assistant" || !turn) return;
+    if (tokens?.total && !summary) root.tokens = tokens.total;
     // OpenCode recovers from some errors, as by compacting a context that is full.
     if (!turn.messageIDs.has(id)) {
       turn.messageIDs.add(id);
@@ -75,13 +93,23 @@ export const Deskimp = async ({ directory }) => {
 
   const hearPart = (root, { id, type, messageID, text, synthetic }) => {
     if (type !== "text" || synthetic) return;
-    if (messageID === root.promptID) root.prompt ??= text;
+    if (messageID === root.promptID) {
+      root.prompt ??= text;
+      root.lastPrompt = text;
+      tellProgressSoon(root);
+    }
     if (messageID === root.turn?.reply?.id) root.turn.reply.texts.set(id, text);
+  };
+
+  const hearTool = (root, { callID, tool, state }) => {
+    if (state.status === "running") root.tools.set(callID, { name: tool, input: state.input });
+    else root.tools.delete(callID);
+    tellProgressSoon(root);
   };
 
   const hear = (event) => {
     const { type, properties = {} } = event;
-    if (!/^(session|permission|question)\.|^message(\.part)?\.updated$/.test(type)) return;
+    if (!/^(session|permission|question|todo)\.|^message(\.part)?\.updated$/.test(type)) return;
     const id = properties.sessionID ?? properties.part?.sessionID ?? properties.info?.sessionID ?? properties.info?.id;
     if (!id) return;
     const own = session(id);
@@ -99,7 +127,11 @@ export const Deskimp = async ({ directory }) => {
       case "message.updated":
         return isRoot && hearMessage(root, properties.info);
       case "message.part.updated":
+        if (properties.part.type === "tool") return hearTool(root, properties.part);
         return isRoot && hearPart(root, properties.part);
+      case "todo.updated":
+        own.todos = isRoot ? properties.todos : undefined;
+        return tellProgressSoon(root);
       case "session.status":
         if (properties.status.type !== "busy") return;
         if (!isRoot) return root.busyChildren.add(id);

@@ -64,7 +64,9 @@ impl Chats {
 
     #[track_caller]
     fn expect(&self, session: &str, state: State) -> Report {
-        let event = self.events.recv_timeout(Duration::from_secs(60)).unwrap();
+        let mut events =
+            std::iter::from_fn(|| self.events.recv_timeout(Duration::from_secs(60)).ok());
+        let event = events.find(|event| !matches!(event, AgentEvent::Describe { .. })).unwrap();
         let AgentEvent::Report(report) = event else { panic!("{event:?}") };
         assert_eq!((&report.id, report.state), (&format!("gemini:{session}"), state));
         report

@@ -6,18 +6,18 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
+use deskimp_agents::AgentEvent;
 use deskimp_agents::gemini::{GeminiHook, GeminiSession};
 use deskimp_agents::hooks::Caller;
-use deskimp_core::activity::Launch;
+use deskimp_core::activity::{Launch, State};
 use serde_json::{Value, json};
 
-/// Returns each change of state, with its message.
-fn replay(steps: impl IntoIterator<Item = Value>, launch: Option<Launch>) -> Vec<String> {
-    let (mut session, start, mut reports) = (GeminiSession::default(), Instant::now(), Vec::new());
+fn events(steps: impl IntoIterator<Item = Value>, launch: Option<Launch>) -> Vec<AgentEvent> {
+    let (mut session, start, mut events) = (GeminiSession::default(), Instant::now(), Vec::new());
     for mut step in steps.into_iter().chain([json!({"t": 1000})]) {
         let now = start + Duration::from_secs_f64(step["t"].as_f64().unwrap_or_default());
         if let Some(due) = session.deadline().filter(|due| *due <= now) {
-            reports.extend(session.poll(due));
+            events.extend(session.poll(due));
         }
         if let Some(payload) = step.get_mut("hook") {
             Caller { launch, ..Caller::default() }.add_to(payload);
@@ -27,14 +27,31 @@ fn replay(steps: impl IntoIterator<Item = Value>, launch: Option<Launch>) -> Vec
         step.get("line").inspect(|line| session.handle_line(line));
         step.get("subagent_line").inspect(|line| session.handle_subagent_line(line));
         step.get("exit").inspect(|_| session.handle_process_end());
-        reports.extend(session.poll(now));
+        events.extend(session.poll(now));
     }
     assert_eq!(session.deadline(), None);
-    let mut shown = Vec::new();
-    for report in reports {
-        assert_eq!((report.id.as_str(), report.launch), ("gemini:s1", launch.unwrap_or_default()));
-        let message = report.message.unwrap_or_default();
-        shown.push(format!("{} {message}", report.state.name()).trim().to_owned());
+    events
+}
+
+/// Returns each change of state, with its message unless it is working.
+fn replay(steps: impl IntoIterator<Item = Value>, launch: Option<Launch>) -> Vec<String> {
+    let (mut shown, mut state) = (Vec::new(), State::Idle);
+    for event in events(steps, launch) {
+        let (message, details) = match event {
+            AgentEvent::Report(report) => {
+                assert_eq!(
+                    (report.id.as_str(), report.launch),
+                    ("gemini:s1", launch.unwrap_or_default())
+                );
+                state = report.state;
+                (report.message, report.details)
+            }
+            AgentEvent::Describe { message, details, .. } => (message, details),
+            other => panic!("{other:?}"),
+        };
+        let message = message.or_else(|| details.bounded().subject?.summary());
+        let message = message.filter(|_| state != State::Working).unwrap_or_default();
+        shown.push(format!("{} {message}", state.name()).trim().to_owned());
     }
     shown.dedup_by(|a, b| a == b && (a == "working" || a == "idle"));
     shown
@@ -176,4 +193,52 @@ fn one_sub_agents_tool_does_not_answer_anothers_request() {
     assert_eq!(replay(steps.clone(), None), ["working", "waiting Run: make"]);
     steps.push(ran("make"));
     assert_eq!(replay(steps, None), ["working", "waiting Run: make", "working"]);
+}
+
+/// The details that show after these steps of a turn.
+fn details_after(steps: &[Value]) -> Value {
+    let prompt = "Mend @a.rs\n--- Content from referenced files ---\nfn a() {}";
+    let begin = hook("BeforeAgent", json!({"prompt": prompt, "cwd": "/shop"}));
+    match events([begin].into_iter().chain(steps.to_vec()), None).pop().unwrap() {
+        AgentEvent::Report(report) => json!(report.details),
+        AgentEvent::Describe { details, .. } => json!(details),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_turn_has_its_details() {
+    let reply = |calls: &[(&str, &Value)]| {
+        let call = |(name, args): &(&str, &Value)| json!({"name": name, "args": args});
+        let calls: Vec<_> = calls.iter().map(call).collect();
+        json!({"line": {"type": "gemini", "content": "", "toolCalls": calls, "tokens": {"total": 9}}})
+    };
+    let asks = |details| {
+        hook("Notification", json!({"notification_type": "ToolPermission", "details": details}))
+    };
+    let todos = [("Read", "completed"), ("Skip", "cancelled"), ("Write", "in_progress")];
+    let todos =
+        json!({"todos": todos.map(|(it, status)| json!({"description": it, "status": status}))});
+    let make = ("run_shell_command", &json!({"command": "make\ntest", "description": "Build"}));
+    let details = details_after(&[reply(&[("write_todos", &todos)]), reply(&[make])]);
+    assert_eq!(details["subject"]["command"], "make\ntest");
+    assert_eq!(details["progress"], json!({"done": 1, "total": 2, "current": "Write"}));
+    assert_eq!([&details["prompt"], &details["folder"]], ["Mend @a.rs", "/shop"]);
+    assert_eq!(details["context"]["tokens"], 9);
+
+    let both =
+        reply(&[("run_shell_command", &json!({"command": "ls", "description": "Look"})), make]);
+    assert_eq!(details_after(std::slice::from_ref(&both))["subject"], Value::Null);
+    let details = details_after(&[both, asks(json!({"type": "exec", "command": "make\ntest"}))]);
+    assert_eq!([&details["subject"]["command"], &details["reason"]], ["make\ntest", "Build"]);
+
+    let diff = "--- a\n+++ a\n@@ -1 +1,2 @@\n--- x\n+y\n+z\n";
+    let details =
+        details_after(&[asks(json!({"type": "edit", "filePath": "a", "fileDiff": diff}))]);
+    let file = json!({"path": "a", "kind": "edit", "added": 2, "removed": 1});
+    assert_eq!(details["subject"]["files"], json!([file]));
+
+    let end = hook("AfterAgent", json!({"prompt_response": "I will look.\n**Done.**"}));
+    let details = details_after(&[line("gemini", "**Done.**"), end]);
+    assert_eq!(details["subject"]["answer"], "**Done.**");
 }
