@@ -79,7 +79,7 @@ fn starts_sub_agents(lab: Lab) {
     codex.enter("S:subap");
     codex.wait_for(APPROVAL);
     lab.expect(&[Working, Waiting]);
-    lab.expect_card("codex", "");
+    lab.expect_card("codex", "Run: sleep 3; touch approved.txt");
     codex.press("y");
     lab.wait_for(Working);
     lab.expect(&[Working, Review]);
@@ -230,7 +230,7 @@ fn keeps_its_identity_after_a_rewind(mut lab: Lab) {
     let id = run_and_rewind(&lab, &codex);
     codex.enter("S:patch");
     lab.expect(&[Working, Waiting]);
-    lab.expect_card("codex", "Edit: note.txt");
+    lab.expect_card("codex", "Create: note.txt");
     assert_eq!(identity(&lab, "Mock title"), id);
 
     lab.restart_pet(Desk::launch);

@@ -5,7 +5,7 @@ use std::fs;
 use deskimp_core::activity::State::{Failed, Idle, Review, Waiting, Working};
 use serde_json::json;
 
-use crate::hooked::{self, GATED_COMMAND, begin_slow_turn, expect_field, open_gate};
+use crate::hooked::{self, GATED_COMMAND, begin_slow_turn, expect_detail, expect_field, open_gate};
 use crate::lab::{Lab, wait, write_scenario};
 use crate::terminal::{Terminal, kill};
 
@@ -33,15 +33,21 @@ fn works_asks_and_fails(lab: Lab) {
     gemini.enter("S:prose");
     lab.expect(&[Working, Review]);
     expect_field(&lab, "message", "May I overwrite notes.txt?");
+    let answer = "I have stopped before writing anything. May I overwrite notes.txt?";
+    expect_detail(&lab, "/subject/answer", answer);
+    expect_detail(&lab, "/context/tokens", 15);
     expect_field(&lab, "title", "S:prose");
 
     gemini.enter("S:gated");
     gemini.wait_for(APPROVAL);
     lab.expect(&[Working, Waiting]);
     lab.expect_card("gemini", &format!("Run: {GATED_COMMAND}"));
+    expect_detail(&lab, "/reason", "Wait");
+    expect_detail(&lab, "/prompt", "S:gated");
     let during_turn = watch_descriptors(&lab);
     gemini.press("Enter");
     lab.wait_for(Working);
+    expect_detail(&lab, "/subject/command", GATED_COMMAND);
     open_gate();
     lab.expect(&[Working, Review]);
     wait("its two watchers and its process are let go", || {
@@ -58,6 +64,7 @@ fn works_asks_and_fails(lab: Lab) {
     gemini.wait_for("Enter to select");
     lab.expect(&[Working, Waiting]);
     lab.expect_card("gemini", "Which colour?");
+    expect_detail(&lab, "/subject/questions/0/options/1/label", "Blue");
     gemini.press("Enter");
     lab.expect(&[Working, Review]);
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::process::Command;
 
 use deskimp_core::activity::State;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::lab::{Lab, home, wait, write_scenario};
 use crate::terminal::Terminal;
@@ -41,6 +41,14 @@ pub fn expect_field(lab: &Lab, field: &str, value: &str) {
     wait(&format!("the {field} is {value:?}"), || {
         lab.desk.home.json("status")["activities"][0][field] == value
     });
+}
+
+/// Waits until the one activity has this value at a JSON pointer into its details.
+#[track_caller]
+pub fn expect_detail(lab: &Lab, pointer: &str, value: impl Into<Value>) {
+    let value = value.into();
+    let shown = || lab.desk.home.json("status")["activities"][0]["details"].take();
+    wait(&format!("the detail {pointer} is {value}"), || shown().pointer(pointer) == Some(&value));
 }
 
 /// Sends a prompt that the model takes a minute over, and waits until the model has it.

@@ -7,6 +7,7 @@
 mod ask;
 mod claude;
 mod codex;
+mod codex_cards;
 mod copilot;
 mod gemini;
 mod homes;

@@ -3,9 +3,10 @@
 use std::fs;
 
 use deskimp_core::activity::State::{Failed, Idle, Review, Waiting, Working};
+use serde_json::json;
 
-use crate::hooked::{self, GATED_COMMAND, begin_slow_turn, expect_field, open_gate};
-use crate::lab::{Lab, home};
+use crate::hooked::{self, GATED_COMMAND, begin_slow_turn, expect_detail, expect_field, open_gate};
+use crate::lab::{Lab, home, write_scenario};
 use crate::terminal::{Terminal, kill};
 
 crate::in_the_lab!(works_asks_and_fails, works_with_the_first_releases_plugin, runs_headless);
@@ -29,6 +30,9 @@ fn works_asks_and_fails(lab: Lab) {
     opencode.enter("S:prose");
     lab.expect(&[Working, Review]);
     expect_field(&lab, "message", "May I overwrite notes.txt?");
+    let answer = "I have stopped before writing anything. May I overwrite notes.txt?";
+    expect_detail(&lab, "/subject/answer", answer);
+    expect_detail(&lab, "/context/tokens", 15);
     opencode.enter("/undo");
     lab.expect(&[Idle]);
     opencode.wait_for("message reverted");
@@ -38,9 +42,12 @@ fn works_asks_and_fails(lab: Lab) {
     opencode.wait_for(APPROVAL);
     lab.expect(&[Working, Waiting]);
     lab.expect_card("opencode", &format!("Run: {GATED_COMMAND}"));
+    expect_detail(&lab, "/reason", "Wait");
+    expect_detail(&lab, "/prompt", "S:gated");
     expect_field(&lab, "title", "Mock title");
     opencode.press("Enter");
     lab.wait_for(Working);
+    expect_detail(&lab, "/subject/command", GATED_COMMAND);
     open_gate();
     lab.expect(&[Working, Review]);
 
@@ -54,7 +61,15 @@ fn works_asks_and_fails(lab: Lab) {
     opencode.wait_for("Which colour?");
     lab.expect(&[Working, Waiting]);
     lab.expect_card("opencode", "Which colour?");
+    expect_detail(&lab, "/subject/questions/0/options/1/label", "Blue");
     opencode.press("Enter");
+    lab.expect(&[Working, Review]);
+
+    let todos = json!([{"content": "Write", "status": "in_progress", "priority": "high"}]);
+    write_scenario("todo", json!({"tool": "todowrite", "arguments": {"todos": todos}}));
+    opencode.enter("S:todo");
+    expect_detail(&lab, "/progress/current", "Write");
+    expect_field(&lab, "state", "review");
     lab.expect(&[Working, Review]);
 
     opencode.enter("S:subap");
