@@ -8,6 +8,7 @@ mod ask;
 mod claude;
 mod claude_cards;
 mod codex;
+mod codex_cards;
 mod copilot;
 mod gemini;
 mod homes;
