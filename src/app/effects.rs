@@ -38,6 +38,7 @@ impl App {
                     }
                 }
                 Effect::SetTrayMenu(menu) => desktop.set_tray_menu(menu),
+                Effect::SetTrayStatus(status) => desktop.set_tray_status(status),
                 Effect::ShowAfresh => desktop.present(Vec::new()),
                 other => self.apply_without_desktop(other),
             }
@@ -79,12 +80,18 @@ impl App {
             Effect::Visit(thread) => window_finder::visit(*thread, self.sender.clone()),
             Effect::OpenWindow(window) => open_window(window),
             Effect::OpenPetsFolder => self.open_pets_folder(),
+            Effect::Alert(alert) => {
+                if let Some(alerter) = &mut self.alerter {
+                    alerter.carry_out(alert);
+                }
+            }
             Effect::TrimMemory => memory::release_freed(),
             Effect::Quit => self.is_quitting = true,
             Effect::Diagnose(..)
             | Effect::CheckHotkey
             | Effect::OpenMenu(..)
             | Effect::SetTrayMenu(_)
+            | Effect::SetTrayStatus(_)
             | Effect::ShowAfresh => {}
         }
     }

@@ -1,6 +1,7 @@
 //! The resident pet's wiring. It feeds the core events, carries out its effects and draws what it
 //! describes. It has no rules of its own.
 
+mod alerter;
 mod card_painter;
 mod effects;
 mod fonts;
@@ -17,6 +18,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
+use alerter::Alerter;
 use card_painter::CardPainter;
 use deskimp_agents::Adapters;
 use deskimp_core::app::{Core, DesktopStatus, Event, RequestId};
@@ -47,6 +49,7 @@ pub fn run(
     // The pet is decoded while the display is being opened.
     let mut app = App::new(Instant::now(), paths, display, waker.clone());
     app.remove_socket = Some(Box::new(listener.remover()));
+    app.alerter = Some(Alerter::new(app.sender.clone()));
     let (signals, requests) = (app.sender.clone(), app.sender.clone());
     app.sender.event(Event::Inherited(inherited));
     process::on_termination(move || signals.event(Event::Quit));
@@ -75,6 +78,8 @@ struct App {
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
     exit_watches: HashMap<u32, ExitWatch>,
+    /// `None` on the headless desktop, whose tests must reach no sound server or bus.
+    alerter: Option<Alerter>,
     fonts: LazyFonts,
     cards: CardPainter,
     menu: MenuPainter,
@@ -102,6 +107,7 @@ impl App {
             settings_writer,
             adapters: None,
             exit_watches: HashMap::new(),
+            alerter: None,
             cards: CardPainter::default(),
             menu: MenuPainter::default(),
             is_quitting: false,

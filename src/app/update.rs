@@ -16,6 +16,8 @@ const MAX_MESSAGES_A_TURN: usize = 64;
 
 impl DesktopClient for App {
     fn handle(&mut self, now: Instant, input: Input) {
+        // The machine may have slept since the last turn.
+        self.core.handle(now, Event::Clock(SystemTime::now()));
         self.core.handle(now, Event::Input(input));
     }
 
@@ -60,6 +62,9 @@ impl DesktopClient for App {
         }
         if let Some(remove) = self.remove_socket.take() {
             remove();
+        }
+        if let Some(alerter) = self.alerter.take() {
+            alerter.finish();
         }
     }
 }

@@ -108,6 +108,16 @@ pub enum Command {
         #[arg(value_name = "on|off", action = clap::ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
         on: bool,
     },
+    /// Silence the running pet's sounds and notifications for a while
+    ///
+    /// The time runs on while the computer sleeps, and if the pet is restarted.
+    Quiet {
+        /// Such as 45m, 1h30m or 2d; or "off" to end it
+        #[arg(value_name = "DURATION|off", value_parser = super::alerts::quiet_request)]
+        length: Request,
+    },
+    /// Play one of the pet's sounds, to hear what it is like
+    Sound(super::alerts::SoundArguments),
     /// Tell the running pet what a script or agent is doing; "idle" ends the activity
     ///
     /// Working and waiting last until the next report with the same id. Review and failed also end

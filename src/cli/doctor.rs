@@ -31,6 +31,7 @@ pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
     }
     checks.extend(hooks::checks(paths));
     checks.push(desktop::check_tray());
+    checks.extend([desktop::check_sound(), desktop::check_notifications()]);
     checks.push(autostart::check(paths));
     checks.push(Fonts::load().map_or_else(
         |cause| Diagnostic::missing(Topic::Fonts, cause),

@@ -1,5 +1,6 @@
 //! The command line. It exits 0 on success, 1 on failure and 2 on bad usage.
 
+mod alerts;
 mod arguments;
 mod ask;
 mod autostart;
@@ -114,6 +115,8 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Quit) => Request::Quit,
         Some(Command::Size { size }) => size,
         Some(Command::Move { x, y }) => arguments::move_request(&x, y),
+        Some(Command::Quiet { length }) => length,
+        Some(Command::Sound(arguments)) => return alerts::play(arguments),
         Some(Command::Mini { on }) => Request::Mini { on },
         Some(Command::Dismiss { id }) => Request::Dismiss { id },
         Some(Command::State { state, id, title, message, project }) => {

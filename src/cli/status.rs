@@ -29,6 +29,7 @@ pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
         one_line(&pet, 255),
         state.name()
     )?;
+    super::alerts::print_quiet(out, status.quiet_until)?;
     for activity in activities {
         let details: Vec<_> =
             [activity.project, activity.title, activity.message].into_iter().flatten().collect();

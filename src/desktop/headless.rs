@@ -3,6 +3,7 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::hotkey::{HotkeyAction, Hotkeys};
@@ -26,6 +27,7 @@ pub struct HeadlessDesktop {
     pub hotkeys: Hotkeys,
     pub options: OverlayOptions,
     pub tray_menu: Menu,
+    pub tray_status: TrayStatus,
     inputs: Vec<Input>,
 }
 
@@ -136,6 +138,10 @@ impl Desktop for HeadlessDesktop {
 
     fn set_tray_menu(&mut self, menu: Menu) {
         self.tray_menu = menu;
+    }
+
+    fn set_tray_status(&mut self, status: TrayStatus) {
+        self.tray_status = status;
     }
 
     fn set_options(&mut self, options: OverlayOptions) {

@@ -55,6 +55,7 @@ mod tests {
     use std::time::Duration;
 
     use anyhow::ensure;
+    use deskimp_core::alerts::TrayStatus;
     use deskimp_core::model::diagnostic::Diagnostic;
     use deskimp_core::model::hotkey::Hotkeys;
     use deskimp_core::model::menu::Menu;
@@ -91,6 +92,7 @@ mod tests {
         fn follow_pointer(&mut self, _: bool) {}
         fn set_hotkeys(&mut self, _: Hotkeys) {}
         fn set_tray_menu(&mut self, _: Menu) {}
+        fn set_tray_status(&mut self, _: TrayStatus) {}
         fn set_options(&mut self, _: OverlayOptions) {}
         fn renderer(&self) -> &'static str {
             "cpu"

@@ -18,6 +18,7 @@ mod macos;
 mod no_tabs;
 mod painter;
 mod pointer;
+mod state_icon;
 #[cfg(any(windows, target_os = "macos", test))]
 mod system_hotkey;
 #[cfg(any(windows, target_os = "macos"))]
@@ -34,6 +35,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use deskimp_assets::ICON;
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::geometry::Point;
 use deskimp_core::model::hotkey::{Hotkey, Hotkeys};
@@ -46,11 +48,14 @@ use linux as native;
 pub use linux::Tabs;
 #[cfg(target_os = "macos")]
 use macos as native;
+pub use native::notification::{ShownNotification, check_notifications, is_do_not_disturb};
+pub use native::sound::{check_sound, play_sound};
 pub use native::{Apps, check_tray, probe, run};
 #[cfg(any(windows, target_os = "macos"))]
 pub use no_tabs::Tabs;
+
 #[cfg(windows)]
-use windows as native;
+use self::windows as native;
 
 /// Our name for the desktop and its portal. GNOME accepts only names with dots.
 const APP_ID: &str = "org.deskimp.Deskimp";
@@ -112,6 +117,8 @@ pub trait Desktop {
     }
 
     fn set_tray_menu(&mut self, menu: Menu);
+
+    fn set_tray_status(&mut self, status: TrayStatus);
 
     fn set_options(&mut self, options: OverlayOptions);
 

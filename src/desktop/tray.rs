@@ -2,21 +2,25 @@
 
 use std::sync::Arc;
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::menu::{Action, Item, Kind};
 use tray_icon::menu::{
     self, CheckMenuItem, IconMenuItem, IsMenuItem, MenuEvent, MenuItem, PredefinedMenuItem, Submenu,
 };
 use tray_icon::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 
-use super::ICON;
+use super::state_icon::state_icon;
 
 /// In a menu bar any click opens the menu. Elsewhere a left click shows or hides the pet.
 const LEFT_CLICK_OPENS_MENU: bool = deskimp_os::IS_MACOS;
+/// What Windows has room for, in UTF-16 units.
+const LONGEST_TOOLTIP: usize = 127;
 
 /// The tray icon and its menu. It must stay on the thread that made it, which must run an event
 /// loop.
 pub struct NativeTray {
     icon: Option<TrayIcon>,
+    status: TrayStatus,
     has_warned: bool,
 }
 
@@ -36,7 +40,7 @@ impl NativeTray {
                 clicked(Action::Toggle);
             }
         }));
-        Self { icon: None, has_warned: false }
+        Self { icon: None, status: TrayStatus::default(), has_warned: false }
     }
 
     pub fn set_menu(&mut self, items: &[Item]) {
@@ -47,23 +51,51 @@ impl NativeTray {
         }
     }
 
+    pub fn set_status(&mut self, status: TrayStatus) {
+        let old = std::mem::replace(&mut self.status, status);
+        let (Some(icon), new) = (&self.icon, &self.status) else { return };
+        let update = || -> anyhow::Result<()> {
+            if (old.state, old.is_quiet) != (new.state, new.is_quiet) {
+                icon.set_icon(Some(picture(new)?))?;
+            }
+            Ok(icon.set_tooltip(Some(tooltip(new)))?)
+        };
+        if let Err(error) = update() {
+            tracing::debug!("cannot update the tray icon: {error:#}");
+        }
+    }
+
     fn show(&mut self, items: &[Item]) -> anyhow::Result<()> {
         let menu = Box::new(native_menu(items)?);
         if let Some(icon) = &self.icon {
             icon.set_menu(Some(menu));
             return Ok(());
         }
-        let image = image::load_from_memory(ICON)?.into_rgba8();
-        let (width, height) = image.dimensions();
         let builder = TrayIconBuilder::new()
             .with_id("deskimp")
-            .with_tooltip("deskimp")
-            .with_icon(tray_icon::Icon::from_rgba(image.into_raw(), width, height)?)
+            .with_tooltip(tooltip(&self.status))
+            .with_icon(picture(&self.status)?)
             .with_menu_on_left_click(LEFT_CLICK_OPENS_MENU)
             .with_menu(menu);
         self.icon = Some(builder.build()?);
         Ok(())
     }
+}
+
+fn picture(status: &TrayStatus) -> anyhow::Result<tray_icon::Icon> {
+    let image = state_icon(status.state, status.is_quiet)?;
+    let (width, height) = image.dimensions();
+    Ok(tray_icon::Icon::from_rgba(image.into_raw(), width, height)?)
+}
+
+fn tooltip(status: &TrayStatus) -> String {
+    let lines: Vec<_> = std::iter::once(status.summary()).chain(status.detail.clone()).collect();
+    let mut length = 0;
+    let fits = |character: &char| {
+        length += character.len_utf16();
+        length <= LONGEST_TOOLTIP
+    };
+    lines.join("\n").chars().take_while(fits).collect()
 }
 
 /// Converts our menu for the tray or a pop-up.

@@ -4,6 +4,7 @@
 //! `on_both_desktops` if the window system does, and `once` if it only needs the real program. Each run
 //! is a test, so `cargo test --test e2e sway_gpu` picks one kind.
 
+mod alerts;
 mod app_window;
 mod ask;
 mod cards;

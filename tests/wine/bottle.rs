@@ -155,7 +155,8 @@ fn enter(home: &mut Home, prefix: &Path) {
         ("LANG", "C.UTF-8".into()),
         ("WINEDEBUG", "-all".into()),
         // Wine would offer to download the first two, and the third writes menu entries.
-        ("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=".into()),
+        // Without its ALSA driver, Wine can't play alerts on this machine's sound card.
+        ("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe,winealsa.drv=".into()),
     ]);
 }
 

@@ -5,6 +5,7 @@
 
 pub mod activity;
 pub mod agents;
+pub mod alerts;
 pub mod app;
 pub mod behavior;
 pub mod model;

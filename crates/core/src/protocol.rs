@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::activity::{Details, Launch, Report, State};
+use crate::alerts::QuietPeriod;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Rect;
 use crate::model::hotkey::HotkeyAction;
@@ -44,6 +45,10 @@ pub enum Request {
     ResetPlace,
     Mini {
         on: bool,
+    },
+    /// Makes no sounds or notifications for this long. Zero ends it.
+    Quiet {
+        seconds: u64,
     },
     /// Answered once the settings file has been read again.
     Reload,
@@ -154,6 +159,8 @@ pub struct Status {
     /// Most important first.
     pub activities: Vec<ActivityStatus>,
     pub mini: bool,
+    /// When sounds and notifications resume, if they are silenced.
+    pub quiet_until: Option<QuietPeriod>,
     /// The X display, or the Wayland socket, that the pet is on.
     pub display: Option<String>,
     /// Each source of activities: whether it is live, and what it can't see.

@@ -7,3 +7,4 @@ pub mod card;
 pub mod fonts;
 pub mod menu;
 pub mod theme;
+pub mod tray_icon;

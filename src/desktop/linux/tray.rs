@@ -5,6 +5,7 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
+use deskimp_core::alerts::{TrayStatus, escape_markup};
 use deskimp_core::model::menu::{Action, Kind, Menu};
 use deskimp_core::model::sprite::Sprite;
 use image::{ImageFormat, RgbaImage};
@@ -12,7 +13,7 @@ use ksni::MenuItem;
 use ksni::blocking::{Handle, TrayMethods};
 use ksni::menu::{CheckmarkItem, StandardItem, SubMenu};
 
-use crate::desktop::ICON;
+use crate::desktop::state_icon::state_icon;
 
 /// Something that happened to the tray icon.
 pub enum SniEvent {
@@ -29,13 +30,19 @@ type SniEventSink = Arc<dyn Fn(SniEvent) + Send + Sync>;
 pub struct SniTray {
     on_event: SniEventSink,
     icon: Option<Handle<SniIcon>>,
+    status: TrayStatus,
     has_warned: bool,
 }
 
 impl SniTray {
     /// The icon appears with the first menu. `on_event` is called on any thread.
     pub fn new(on_event: impl Fn(SniEvent) + Send + Sync + 'static) -> Self {
-        Self { on_event: Arc::new(on_event), icon: None, has_warned: false }
+        Self {
+            on_event: Arc::new(on_event),
+            icon: None,
+            status: TrayStatus::default(),
+            has_warned: false,
+        }
     }
 
     pub fn set_menu(&mut self, menu: &Menu) {
@@ -45,6 +52,21 @@ impl SniTray {
             (self.on_event)(SniEvent::Offered);
             self.replace(menu);
         }
+    }
+
+    pub fn set_status(&mut self, status: TrayStatus) {
+        if let Some(icon) = &self.icon {
+            let is_same =
+                (status.state, status.is_quiet) == (self.status.state, self.status.is_quiet);
+            let picture = if is_same { None } else { picture(&status).ok() };
+            icon.update(|icon| {
+                icon.status = status.clone();
+                if let Some(picture) = picture {
+                    icon.picture = picture;
+                }
+            });
+        }
+        self.status = status;
     }
 
     /// Offers an icon under a new name, without an [`SniEvent::Offered`].
@@ -65,22 +87,27 @@ impl SniTray {
     }
 
     fn show(&mut self, menu: Menu) -> anyhow::Result<()> {
-        let image = image::load_from_memory(ICON)?.into_rgba8();
-        let picture = ksni::Icon {
-            width: image.width() as i32,
-            height: image.height() as i32,
-            data: image.pixels().flat_map(|pixel| [3, 0, 1, 2].map(|index| pixel[index])).collect(),
-        };
-        let icon = SniIcon { picture, menu, on_event: Arc::clone(&self.on_event) };
+        let (picture, status) = (picture(&self.status)?, self.status.clone());
+        let icon = SniIcon { picture, status, menu, on_event: Arc::clone(&self.on_event) };
         // A tray may come later.
         self.icon = Some(icon.assume_sni_available(true).spawn()?);
         Ok(())
     }
 }
 
+fn picture(status: &TrayStatus) -> anyhow::Result<ksni::Icon> {
+    let image = state_icon(status.state, status.is_quiet)?;
+    Ok(ksni::Icon {
+        width: image.width() as i32,
+        height: image.height() as i32,
+        data: image.pixels().flat_map(|pixel| [3, 0, 1, 2].map(|index| pixel[index])).collect(),
+    })
+}
+
 /// The icon and menu that ksni serves on the bus.
 struct SniIcon {
     picture: ksni::Icon,
+    status: TrayStatus,
     menu: Menu,
     on_event: SniEventSink,
 }
@@ -96,7 +123,9 @@ impl ksni::Tray for SniIcon {
     }
 
     fn tool_tip(&self) -> ksni::ToolTip {
-        ksni::ToolTip { title: self.title(), ..Default::default() }
+        // Trays read the description as markup.
+        let description = escape_markup(self.status.detail.as_deref().unwrap_or_default());
+        ksni::ToolTip { title: self.status.summary(), description, ..Default::default() }
     }
 
     fn icon_pixmap(&self) -> Vec<ksni::Icon> {

@@ -3,6 +3,7 @@
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::model::menu::{Action, Menu};
 use deskimp_os::channel::receive_by;
@@ -20,6 +21,7 @@ const TIME_TO_READ: Duration = Duration::from_secs(2);
 /// A message to the tray's thread.
 enum TrayCommand {
     SetMenu(Menu),
+    SetStatus(TrayStatus),
     /// The session bus has come or gone. The icon finds a new tray by itself, but not a new bus.
     BusIsUp(bool),
     IconOffered,
@@ -54,6 +56,10 @@ impl TrayHandle {
     pub fn set_menu(&self, menu: Menu) {
         let _ = self.commands.send(TrayCommand::SetMenu(menu));
     }
+
+    pub fn set_status(&self, status: TrayStatus) {
+        let _ = self.commands.send(TrayCommand::SetStatus(status));
+    }
 }
 
 fn serve(mut tray: SniTray, inbox: &Receiver<TrayCommand>) {
@@ -63,10 +69,11 @@ fn serve(mut tray: SniTray, inbox: &Receiver<TrayCommand>) {
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
             return;
         }
-        let mut is_outdated = false;
+        let (mut is_outdated, mut status) = (false, None);
         for command in first.into_iter().chain(inbox.try_iter()) {
             match command {
                 TrayCommand::SetMenu(new) => (menu, is_outdated) = (Some(new), true),
+                TrayCommand::SetStatus(new) => status = Some(new),
                 TrayCommand::BusIsUp(is_up) => (has_bus, is_outdated) = (is_up, true),
                 TrayCommand::IconOffered if has_tray().unwrap_or(false) => {
                     replace_at = Some(Instant::now() + TIME_TO_READ);
@@ -76,6 +83,9 @@ fn serve(mut tray: SniTray, inbox: &Receiver<TrayCommand>) {
             if !has_bus {
                 tray.remove();
             }
+        }
+        if let Some(status) = status {
+            tray.set_status(status);
         }
         let is_unread = replace_at.take_if(|time| *time <= Instant::now()).is_some();
         match menu.as_ref().filter(|_| has_bus) {

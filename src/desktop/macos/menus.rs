@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::input::Input;
 use deskimp_core::model::menu::Menu;
 use objc2::MainThreadMarker;
@@ -33,6 +34,11 @@ impl MacMenus {
     pub fn set_tray_menu(&self, menu: Menu) {
         let tray = Rc::clone(&self.tray);
         when_no_menu_is_open(self.main, move || tray.borrow_mut().set_menu(&menu));
+    }
+
+    pub fn set_tray_status(&self, status: TrayStatus) {
+        let tray = Rc::clone(&self.tray);
+        when_no_menu_is_open(self.main, move || tray.borrow_mut().set_status(status.clone()));
     }
 
     pub fn pop_up(&self, menu: &Menu, at: NSPoint) -> anyhow::Result<()> {

@@ -10,6 +10,7 @@ mod full_screen;
 mod hotkeys;
 mod keyboard_layout;
 mod menus;
+pub mod notification;
 mod observer;
 mod overlay;
 mod painter;
@@ -18,6 +19,7 @@ mod pointer;
 mod run_loop;
 mod screens;
 mod session;
+pub mod sound;
 mod window_list;
 
 use anyhow::Context;

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::hotkey::{Hotkey, Hotkeys};
@@ -223,6 +224,10 @@ impl Desktop for MacDesktop {
 
     fn set_tray_menu(&mut self, menu: Menu) {
         self.menus.set_tray_menu(menu);
+    }
+
+    fn set_tray_status(&mut self, status: TrayStatus) {
+        self.menus.set_tray_status(status);
     }
 
     fn set_options(&mut self, options: OverlayOptions) {

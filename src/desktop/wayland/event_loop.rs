@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::hotkey::Hotkeys;
 use deskimp_core::model::input::{Appearance, Input};
@@ -163,6 +164,10 @@ impl Desktop for WaylandDesktop {
 
     fn set_tray_menu(&mut self, menu: Menu) {
         self.tray.set_menu(menu);
+    }
+
+    fn set_tray_status(&mut self, status: TrayStatus) {
+        self.tray.set_status(status);
     }
 
     fn set_options(&mut self, options: OverlayOptions) {

@@ -15,10 +15,12 @@ mod hooks;
 mod hotkeys;
 pub mod logoff;
 pub mod monitors;
+pub mod notification;
 mod overlay;
 mod pointer;
 mod session;
 mod shell;
+pub mod sound;
 mod window;
 
 use anyhow::ensure;

@@ -3,6 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::hotkey::Hotkeys;
@@ -234,6 +235,10 @@ impl Desktop for Win32Desktop {
 
     fn set_tray_menu(&mut self, menu: Menu) {
         self.shell.set_tray_menu(menu);
+    }
+
+    fn set_tray_status(&mut self, status: TrayStatus) {
+        self.shell.set_tray_status(status);
     }
 
     fn set_options(&mut self, options: OverlayOptions) {

@@ -9,6 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_core::model::input::Input;
@@ -39,6 +40,7 @@ const TIME_TO_LEAVE_THE_TRAY: Duration = Duration::from_millis(500);
 /// A message to the shell's thread.
 enum ShellCommand {
     Tray(Menu),
+    TrayStatus(TrayStatus),
     PopUp(Menu, Point),
     Stop,
 }
@@ -75,6 +77,10 @@ impl ShellThread {
 
     pub fn set_tray_menu(&self, menu: Menu) {
         self.send(ShellCommand::Tray(menu));
+    }
+
+    pub fn set_tray_status(&self, status: TrayStatus) {
+        self.send(ShellCommand::TrayStatus(status));
     }
 
     pub fn pop_up(&self, menu: Menu, at: Point) {
@@ -121,6 +127,7 @@ fn serve(window: &OwnedWindow, wake_event: &WakeEvent, commands: &Receiver<Shell
     loop {
         match commands.try_recv() {
             Ok(ShellCommand::Tray(menu)) => tray.set_menu(&menu),
+            Ok(ShellCommand::TrayStatus(status)) => tray.set_status(status),
             Ok(ShellCommand::PopUp(menu, at)) => {
                 // A pending request to close the last menu must be handled before this one opens.
                 wake_event.wait(Some(Instant::now()));

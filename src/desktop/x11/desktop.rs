@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use deskimp_core::alerts::TrayStatus;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::hotkey::Hotkeys;
 use deskimp_core::model::input::Input;
@@ -60,6 +61,10 @@ impl Desktop for X11Desktop<'_> {
 
     fn set_tray_menu(&mut self, menu: Menu) {
         self.session.tray.set_menu(menu);
+    }
+
+    fn set_tray_status(&mut self, status: TrayStatus) {
+        self.session.tray.set_status(status);
     }
 
     /// `hide_from_capture` is ignored, since X11 can't do it. The checks tell the user so.

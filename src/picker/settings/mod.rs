@@ -2,6 +2,7 @@
 //! wrote them.
 
 mod agents;
+mod alerts;
 mod hotkey_capture;
 mod recorder;
 mod terminal;
@@ -101,6 +102,7 @@ impl SettingsPage {
                     widgets::section(ui, "Keeping out of the way", |ui| {
                         form.hiding_rows(ui, facts)
                     });
+                    widgets::section(ui, "Alerts", |ui| form.alert_rows(ui, facts));
                 });
                 widgets::section(ui, "Agents", |ui| form.agent_rows(ui, facts));
                 widgets::section(ui, "This computer", |ui| form.computer_rows(ui, facts));

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use deskimp_agents::hooks::{self, HookAgent, HookStatus};
+use deskimp_core::alerts::Sound;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::protocol::Request;
 use deskimp_core::settings::{Change, Settings};
@@ -26,6 +27,7 @@ pub enum SettingsCommand {
     SetAutostart(bool),
     Connect(HookAgent, bool),
     OpenFile,
+    Play(Sound),
     Release(HotkeyCapture),
     /// Only reads the facts again.
     Refresh,
@@ -202,10 +204,20 @@ impl SettingsThread {
                 }
             }
             SettingsCommand::OpenFile => self.open_file()?,
+            SettingsCommand::Play(sound) => self.play(sound),
             SettingsCommand::Release(capture) => capture.release(paths),
             SettingsCommand::Refresh => {}
         }
         Ok(())
+    }
+
+    fn play(&self, sound: Sound) {
+        let outbox = self.outbox.clone();
+        process::spawn_named("sound", move || {
+            if let Err(error) = desktop::play_sound(sound) {
+                outbox.send(SettingsEvent::Failure(format!("{error:#}")));
+            }
+        });
     }
 
     fn open_file(&self) -> anyhow::Result<()> {

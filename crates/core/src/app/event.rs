@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::activity::window::{FindWindowError, Sighting, SoughtThread};
 use crate::activity::{Activity, AgentEvent, Host, ThreadId};
+use crate::alerts::{Alert, TrayStatus};
 use crate::behavior::popup::Measure;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Point;
@@ -66,6 +67,8 @@ pub enum Event {
     TitlesChecked(Vec<(ThreadId, bool)>),
     /// Answers [`Effect::Visit`]: the thread is in front now, or why it may not be.
     Visited(Box<Activity>, Result<(), FindWindowError>),
+    /// The user clicked the notification for this thread.
+    NotificationClicked(ThreadId),
     /// Answers [`Effect::OpenMenu`]: how to measure our own menu's text, or `None` if the system
     /// shows the menu.
     MenuOpened(Option<Box<dyn Measure>>),
@@ -130,6 +133,8 @@ pub enum Effect {
     Visit(Box<SoughtThread>),
     OpenMenu(Menu, Point),
     SetTrayMenu(Menu),
+    SetTrayStatus(TrayStatus),
+    Alert(Alert),
     OpenWindow(AppWindowKind),
     OpenPetsFolder,
     /// Take our windows down for a moment, so that the window manager shows them afresh.

@@ -78,6 +78,7 @@ impl Core {
             Action::Toggle => self.toggle(now),
             Action::SetMini(mini) => self.set_mini(now, mini, None),
             Action::SetAutostart(on) => self.effects.push_back(Effect::SetAutostart(on)),
+            Action::SetQuiet(length) => drop(self.set_quiet(now, length)),
             Action::OpenPetsFolder => self.effects.push_back(Effect::OpenPetsFolder),
             Action::Open(window) => self.effects.push_back(Effect::OpenWindow(window)),
             Action::Quit => self.quit(now),

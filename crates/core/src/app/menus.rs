@@ -67,6 +67,7 @@ impl Core {
             width,
             visible,
             mini,
+            is_quiet: self.state.quiet_until.is_some(),
             autostart: model.starts_at_login,
             spare_hotkey: self.desktop.spare_hotkey,
         };

@@ -3,6 +3,7 @@
 //! After handling events, the caller carries out each effect, draws what the getters describe, and
 //! sleeps until [`Core::poll_timeout`].
 
+mod alerts;
 mod approvals;
 mod event;
 mod focus;
@@ -17,6 +18,7 @@ mod requests;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use self::alerts::Alerts;
 use self::approvals::ApprovalChecks;
 pub use self::event::{DesktopStatus, Effect, Event, LoadedPet, RequestId};
 use self::focus::FocusChecks;
@@ -60,6 +62,7 @@ pub struct Core {
     focus: FocusChecks,
     approvals: ApprovalChecks,
     menu: MenuModel,
+    alerts: Alerts,
     popup: PopupState,
     trim: TrimTimer,
     effects: VecDeque<Effect>,
@@ -90,6 +93,7 @@ impl Core {
             focus: FocusChecks::default(),
             approvals: ApprovalChecks::default(),
             menu: MenuModel::default(),
+            alerts: Alerts::new(now),
             popup: PopupState::Closed,
             trim: TrimTimer::default(),
             effects: VecDeque::new(),
@@ -134,7 +138,11 @@ impl Core {
             Event::TitlesChecked(found) => {
                 self.approvals.note_answer(now, found, &mut self.behavior)
             }
-            Event::Visited(activity, result) => self.behavior.handle_visit(now, &activity, result),
+            Event::Visited(activity, result) => {
+                self.show_if_click_failed(now, &activity, result.is_err());
+                self.behavior.handle_visit(now, &activity, result)
+            }
+            Event::NotificationClicked(id) => self.handle_notification_click(now, &id),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
             Event::TurnEnded => self.trim_if_due(now),
             Event::MemoryFreed => {}
@@ -147,11 +155,12 @@ impl Core {
         self.effects.pop_front()
     }
 
-    /// When to send the next [`Event::Tick`]. A hidden pet needs one only to read terminals' titles.
+    /// When to send the next [`Event::Tick`]. A hidden pet needs one only for alerts and terminals' titles.
     pub fn poll_timeout(&self) -> Option<Instant> {
         let chores = [self.trim.poll_timeout(), self.focus.poll_timeout()];
         let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
         let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
+        let chores = chores.chain([self.alerts_timeout()]);
         chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
     }
 
@@ -203,6 +212,7 @@ impl Core {
         if !self.behavior.is_visible() {
             self.popup = PopupState::Closed;
         }
+        self.update_alerts(now);
         self.effects.extend(self.focus.next(now, &self.behavior).map(Effect::CheckFocus));
         self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
         self.update_menu(now);

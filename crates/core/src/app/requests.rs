@@ -1,6 +1,6 @@
 //! Answering control requests.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Core, Effect, RequestId};
 use crate::activity::{Activity, State};
@@ -41,6 +41,9 @@ impl Core {
             Request::Move { x, y } => self.behavior.move_to(now, Some(Point::new(x, y))),
             Request::ResetPlace => self.behavior.move_to(now, None),
             Request::Mini { on } => return self.set_mini(now, on, Some(id)),
+            Request::Quiet { seconds } => {
+                response = self.set_quiet(now, Duration::from_secs(seconds)).into()
+            }
             Request::Reload => return self.effects.push_back(Effect::ReloadSettings(id)),
             Request::CatchHotkey { on: true } => return self.capture_hotkey(now, Some(id)),
             Request::CatchHotkey { on: false } => self.capture_hotkey(now, None),
@@ -82,6 +85,7 @@ impl Core {
                 .map(|it| activity_status(it.clone(), privacy))
                 .collect(),
             mini,
+            quiet_until: self.state.quiet_until,
             display: self.display.clone(),
             sources: self.sources(),
         }

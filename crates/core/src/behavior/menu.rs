@@ -26,6 +26,7 @@ pub struct Contents<'a> {
     pub width: i32,
     pub visible: bool,
     pub mini: bool,
+    pub is_quiet: bool,
     pub autostart: bool,
     /// The key that stands in for a refused default. The menu names it, since the settings don't.
     pub spare_hotkey: Option<Hotkey>,
@@ -74,6 +75,7 @@ impl Contents<'_> {
                 checked: self.mini,
                 ..Item::action("Only the badge and cards", Action::SetMini(!self.mini))
             },
+            crate::alerts::quiet_menu(self.is_quiet),
             Item::action("Back to the corner", Action::ResetPlace),
             Item::action(self.toggle_label(), Action::Toggle),
             Item::separator(),

@@ -81,6 +81,7 @@ pub struct Behavior {
     timers: Timers,
     effects: VecDeque<BehaviorEffect>,
     width_asked_for: Option<i32>,
+    next_expiry: Option<Instant>,
 }
 
 impl Behavior {
@@ -106,6 +107,7 @@ impl Behavior {
             timers: Timers::default(),
             effects: VecDeque::new(),
             width_asked_for: None,
+            next_expiry: None,
         }
     }
 
@@ -276,6 +278,11 @@ impl Behavior {
     /// When to call [`Self::handle_timeout`] next.
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.timers.earliest()
+    }
+
+    /// When finished work will next leave the list, even if the pet is hidden.
+    pub fn next_expiry(&self) -> Option<Instant> {
+        self.next_expiry
     }
 
     /// `None` while there is nothing to show.

@@ -53,6 +53,7 @@ impl Behavior {
     /// Brings the animation and the timers in line with whatever just changed.
     pub(super) fn refresh(&mut self, now: Instant) {
         let expiry = self.activities.expire(now, self.preferences.clear_after);
+        self.next_expiry = expiry;
         let states = card_stack::counts(&self.activities).count();
         self.placement.set_stand_in(self.preferences.mini.then(|| card_layout::badge_size(states)));
         self.mind_full_screen(now);

@@ -24,6 +24,8 @@ pub enum Topic {
     HotReload,
     Saving,
     Tray,
+    Sound,
+    Notifications,
     Autostart,
     Fonts,
     Log,
@@ -37,7 +39,7 @@ pub enum Topic {
 
 impl Topic {
     /// Every topic but [`Self::Source`].
-    const FIXED: [Self; 18] = [
+    const FIXED: [Self; 20] = [
         Self::Pet,
         Self::Display,
         Self::Compositor,
@@ -51,6 +53,8 @@ impl Topic {
         Self::HotReload,
         Self::Saving,
         Self::Tray,
+        Self::Sound,
+        Self::Notifications,
         Self::Autostart,
         Self::Fonts,
         Self::Log,
@@ -74,6 +78,8 @@ impl Topic {
             Self::HotReload => "hot reload",
             Self::Saving => "saving",
             Self::Tray => "tray",
+            Self::Sound => "sound",
+            Self::Notifications => "notifications",
             Self::Autostart => "autostart",
             Self::Fonts => "fonts",
             Self::Log => "log",

@@ -1,6 +1,7 @@
 //! The menu as data. The tray and our own pop-up both show this.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,8 @@ pub enum Action {
     Toggle,
     SetMini(bool),
     SetAutostart(bool),
+    /// Keep quiet for this long. Zero ends it.
+    SetQuiet(Duration),
     OpenPetsFolder,
     Open(AppWindowKind),
     Quit,

@@ -8,6 +8,7 @@ use toml_edit::Value;
 
 use super::TerminalChoice;
 use super::galleries::Location;
+use crate::alerts::{AlertSettings, Sound};
 use crate::model::hotkey::Hotkey;
 use crate::model::preferences::{GazeMode, WIDTHS};
 
@@ -49,6 +50,19 @@ pub fn folders(value: &Value) -> Result<Vec<PathBuf>, String> {
     };
     let paths = paths.ok_or("write a list of folders, such as [\"~/pets\"]")?;
     Ok(paths.into_iter().filter(|path| !path.trim().is_empty()).map(PathBuf::from).collect())
+}
+
+/// Reads the states that make a sound: one, a list, or on or off for the usual ones or none.
+pub fn sounds(value: &Value) -> Result<Vec<Sound>, String> {
+    let one = |value: &Value| Sound::named(value.as_str()?);
+    let listed: Option<Vec<_>> = match (value, as_switch(value)) {
+        (Value::Array(list), _) => list.iter().map(one).collect(),
+        (_, Some(true)) => Some(AlertSettings::default().sounds),
+        (_, Some(false)) => Some(Vec::new()),
+        (single, None) => one(single).map(|sound| vec![sound]),
+    };
+    let listed = listed.ok_or(r#"write a list of "waiting", "failed" and "review", or "off""#)?;
+    Ok(Sound::ALL.into_iter().filter(|sound| listed.contains(sound)).collect())
 }
 
 /// Reads the pet's width.

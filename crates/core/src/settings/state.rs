@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::alerts::QuietPeriod;
 use crate::model::preferences::SavedPosition;
 
 const MAX_RECENT_PETS: usize = 16;
@@ -18,6 +19,8 @@ pub struct PersistentState {
     pub has_offered_codex_hook: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub greeted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quiet_until: Option<QuietPeriod>,
     /// Fields that a newer release stored. They are kept for when it runs again.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,

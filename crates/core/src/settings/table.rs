@@ -17,6 +17,7 @@ use std::time::Duration;
 use super::change::settings_table;
 use super::galleries::{Gallery, Location};
 use super::{TerminalChoice, read, write};
+use crate::alerts::{AlertSettings, Sound};
 use crate::model::hotkey::{Hotkey, Hotkeys, Key};
 use crate::model::preferences::{DEFAULT_WIDTH, GazeMode, Preferences};
 
@@ -41,6 +42,7 @@ pub struct Settings {
     pub ask_agent: Option<String>,
     pub terminal: TerminalChoice,
     pub hide_from_screen_share: bool,
+    pub alerts: AlertSettings,
     /// The settings that the pet's behaviour uses. Its `reduced_motion` is not read from the file.
     pub preferences: Preferences,
     /// Whether to hold animations still. `None` follows the system.
@@ -69,6 +71,7 @@ impl Default for Settings {
             ask_agent: None,
             terminal: TerminalChoice::Detect,
             hide_from_screen_share: false,
+            alerts: AlertSettings::default(),
             preferences: Preferences::default(),
             dark: None,
             reduced_motion: None,
@@ -189,6 +192,30 @@ settings_table! {
         description: "Hides threads' titles and messages",
         example: "false",
         field: preferences.privacy,
+        read: read::switch,
+        write: write::plain,
+    }
+    Sounds(Vec<Sound>) {
+        key: "sounds",
+        description: r#"The states that make a sound: any of "waiting", "failed" and "review""#,
+        example: r#"["waiting", "failed"]"#,
+        field: alerts.sounds,
+        read: read::sounds,
+        write: write::sounds,
+    }
+    Notifications(bool) {
+        key: "notifications",
+        description: "Sends a system notification while the pet is out of sight",
+        example: "true",
+        field: alerts.notifications,
+        read: read::switch,
+        write: write::plain,
+    }
+    NotificationText(bool) {
+        key: "notification_text",
+        description: "Notifications give the thread's title, project and message",
+        example: "false",
+        field: alerts.notification_text,
         read: read::switch,
         write: write::plain,
     }

@@ -7,6 +7,7 @@ use toml_edit::Value;
 
 use super::TerminalChoice;
 use super::galleries::Location;
+use crate::alerts::Sound;
 use crate::model::hotkey::Hotkey;
 use crate::model::preferences::GazeMode;
 
@@ -21,6 +22,10 @@ pub fn text(text: &str) -> Value {
 
 pub fn folders(folders: &[PathBuf]) -> Value {
     folders.iter().map(|folder| folder.display().to_string()).collect()
+}
+
+pub fn sounds(sounds: &[Sound]) -> Value {
+    sounds.iter().map(|sound| sound.name()).collect()
 }
 
 pub fn size(width: &i32) -> Value {

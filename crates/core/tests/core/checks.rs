@@ -126,7 +126,8 @@ fn the_focus_is_not_watched_while_hidden_or_once_the_focus_has_left() {
     checked.focused = vec![("a", false, true)];
     checked.send(report("a", State::Review));
     checked.input(Input::Hotkey(HotkeyAction::Toggle));
-    assert_eq!((checked.wait(10_000), checked.core.poll_timeout()), (vec![1], None));
+    assert_eq!(checked.wait(10_000), [1]);
+    assert_eq!(checked.core.poll_timeout(), checked.core.behavior().next_expiry());
 
     checked.input(Input::Hotkey(HotkeyAction::Toggle));
     assert_eq!(checked.wait(1000), [1, 1]);

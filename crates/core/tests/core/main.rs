@@ -1,5 +1,6 @@
 //! The core in virtual time, with no display.
 
+mod alerts;
 mod animation;
 mod cards;
 mod checks;

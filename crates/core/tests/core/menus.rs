@@ -40,6 +40,7 @@ fn menu_with_spare(
         width: 112,
         visible: true,
         mini: false,
+        is_quiet: false,
         autostart: false,
         spare_hotkey,
     }
