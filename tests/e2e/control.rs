@@ -60,7 +60,10 @@ fn status_lists_activities_by_rank_and_text_stays_text(mut desk: Desk) {
             {"id": "build", "agent": "script", "state": "review", "title": "$(touch x) \"玲\"", "project": "p", "message": null},
         ],
     });
-    let status = desk.home.json("status");
+    let mut status = desk.home.json("status");
+    for activity in status["activities"].as_array_mut().unwrap() {
+        assert!(activity.as_object_mut().unwrap().remove("details").is_some());
+    }
     expected
         .as_object()
         .unwrap()

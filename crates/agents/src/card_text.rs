@@ -78,8 +78,3 @@ pub fn line_of(value: &Value) -> Option<String> {
 pub fn subject_of(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.trim().is_empty()).map(subject_text)
 }
-
-/// The items of a list. Anything else has none.
-pub fn items_of(list: &Value) -> std::slice::Iter<'_, Value> {
-    list.as_array().map(|items| items.iter()).unwrap_or_default()
-}

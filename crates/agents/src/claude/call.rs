@@ -6,8 +6,9 @@ use deskimp_core::activity::{ChangeKind, Choice, FileChange, Question, Subject};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
-use crate::card_text::{CardText, items_of, line_of, subject_of};
+use crate::card_text::{CardText, line_of, subject_of};
 use crate::jsonl::is_cut;
+use crate::tool_input::items;
 
 /// Claude Code itself allows four of each.
 const MAX_QUESTIONS: usize = 8;
@@ -134,7 +135,7 @@ fn known_subject(name: &str, input: &Value) -> Option<Subject> {
         // The call does not say what the cell held before.
         "NotebookEdit" => file("notebook_path", ChangeKind::Edit, &Value::Null),
         "AskUserQuestion" => {
-            let questions = items_of(&input["questions"]).filter_map(question).take(MAX_QUESTIONS);
+            let questions = items(&input["questions"]).filter_map(question).take(MAX_QUESTIONS);
             Some(Subject::Questions(questions.collect()))
         }
         "ExitPlanMode" => Some(Subject::Plan(subject_of(&input["plan"]).unwrap_or_default())),
@@ -149,7 +150,7 @@ fn question(question: &Value) -> Option<Question> {
     };
     Some(Question {
         text: subject_of(&question["question"])?,
-        options: items_of(&question["options"]).filter_map(choice).take(MAX_CHOICES).collect(),
+        options: items(&question["options"]).filter_map(choice).take(MAX_CHOICES).collect(),
     })
 }
 

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::message::{blocks, is_interruption, typed_prompt};
 use super::todos;
-use crate::card_text::{items_of, line_of};
+use crate::card_text::line_of;
+use crate::tool_input::items;
 
 /// The details of a session that outlast a state.
 #[derive(Debug, Default)]
@@ -100,7 +101,7 @@ impl SessionFacts {
         let tokens = Some(counts.fold(0, u64::saturating_add)).filter(|&tokens| tokens > 0);
         self.context_tokens = tokens.or(self.context_tokens);
         for call in blocks(&message["content"], "tool_use").filter(|it| it["name"] == "TodoWrite") {
-            self.progress = todos::progress(items_of(&call["input"]["todos"]));
+            self.progress = todos::progress(items(&call["input"]["todos"]));
             (self.has_worked_on_todos, self.has_written_todos) = (true, true);
         }
     }

@@ -3,11 +3,11 @@
 use deskimp_core::activity::sanitize;
 use serde_json::Value;
 
-use crate::card_text::items_of;
+use crate::tool_input::items;
 
 /// The blocks of one type in a message's content.
 pub fn blocks<'a>(content: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {
-    items_of(content).filter(move |block| block["type"] == kind)
+    items(content).filter(move |block| block["type"] == kind)
 }
 
 /// The texts in a message's content, which is a string or a list of blocks.

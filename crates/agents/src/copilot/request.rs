@@ -3,8 +3,9 @@
 use deskimp_core::activity::{ChangeKind, Choice, FileChange, Question, Subject};
 use serde_json::Value;
 
-use crate::card_text::{CardText, items_of, line_of, subject_of};
+use crate::card_text::{CardText, line_of, subject_of};
 use crate::jsonl::is_cut;
+use crate::tool_input::items;
 
 const MAX_FIELDS: usize = 7;
 const MAX_CHOICES: usize = 12;
@@ -107,5 +108,5 @@ fn choices(options: &Value) -> Vec<Choice> {
         let label = [option, &option["title"], &option["const"]].into_iter().find_map(line_of)?;
         Some(Choice { label, description: line_of(&option["description"]) })
     };
-    items_of(options).filter_map(choice).take(MAX_CHOICES).collect()
+    items(options).filter_map(choice).take(MAX_CHOICES).collect()
 }

@@ -3,6 +3,7 @@
 //! After handling events, the caller carries out each effect, draws what the getters describe, and
 //! sleeps until [`Core::poll_timeout`].
 
+mod alerts;
 mod approvals;
 mod event;
 mod focus;
@@ -19,6 +20,7 @@ mod state_changes;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use self::alerts::Alerts;
 use self::approvals::ApprovalChecks;
 pub use self::event::{DesktopStatus, Effect, Event, LoadedPet, RequestId};
 use self::focus::FocusChecks;
@@ -65,6 +67,7 @@ pub struct Core {
     /// `None` while `on_event` is off.
     state_changes: Option<state_changes::StateChanges>,
     menu: MenuModel,
+    alerts: Alerts,
     popup: PopupState,
     trim: TrimTimer,
     effects: VecDeque<Effect>,
@@ -97,6 +100,7 @@ impl Core {
             go: Default::default(),
             state_changes: None,
             menu: MenuModel::default(),
+            alerts: Alerts::new(now),
             popup: PopupState::Closed,
             trim: TrimTimer::default(),
             effects: VecDeque::new(),
@@ -141,7 +145,11 @@ impl Core {
             Event::TitlesChecked(found) => {
                 self.approvals.note_answer(now, found, &mut self.behavior)
             }
-            Event::Visited(activity, result) => self.finish_visit(now, &activity, result),
+            Event::Visited(activity, result) => {
+                self.show_if_click_failed(now, &activity, result.is_err());
+                self.finish_visit(now, &activity, result)
+            }
+            Event::NotificationClicked(id) => self.handle_notification_click(now, &id),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
             Event::Fonts(measure) => self.behavior.set_measure(now, measure),
             Event::TurnEnded => self.trim_if_due(now),
@@ -160,6 +168,7 @@ impl Core {
         let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
         let chores = chores.chain([self.state_changes_timeout()]);
         let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
+        let chores = chores.chain([self.alerts_timeout()]);
         chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
     }
 
@@ -212,6 +221,7 @@ impl Core {
         if !self.behavior.is_visible() {
             self.popup = PopupState::Closed;
         }
+        self.update_alerts(now);
         self.effects.extend(self.focus.next(now, &self.behavior).map(Effect::CheckFocus));
         self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
         self.update_menu(now);

@@ -109,7 +109,6 @@ impl Core {
 
     /// When a change may be due without any other event, even while the pet is hidden.
     pub(super) fn state_changes_timeout(&self) -> Option<Instant> {
-        let held = self.state_changes.as_ref()?.held.front().map(|it| it.found_at + FOCUS_WAIT);
-        held.into_iter().chain(self.behavior.activities_change_at()).min()
+        self.state_changes.as_ref()?.held.front().map(|it| it.found_at + FOCUS_WAIT)
     }
 }
