@@ -22,6 +22,7 @@ impl App {
         while let Some(effect) = self.core.poll_effect() {
             match effect {
                 Effect::Diagnose(request, own) => {
+                    let own = [self.activity_writer.diagnostics(), own].concat();
                     let checks =
                         [desktop.checks(), self.settings_writer.diagnostics(), own].concat();
                     self.reply(request, Response { checks: Some(checks), ..Response::done() });
@@ -50,6 +51,7 @@ impl App {
             Effect::Reply(request, response) => self.reply(request, *response),
             Effect::SaveSetting(change, request) => self.settings_writer.save(change, request),
             Effect::SaveState(state) => self.settings_writer.save_state(state),
+            Effect::Keep(changes) => self.activity_writer.save(changes),
             Effect::ReloadSettings(request) => self.settings_writer.reload(request),
             Effect::SetAutostart(on) => self.settings_writer.set_autostart(on),
             Effect::SelectPet(name, request) => self.pet_loader.select(name, request),
@@ -132,6 +134,7 @@ fn open_window(window: AppWindowKind) {
     let arguments: &[&str] = match window {
         AppWindowKind::Pets => &["pets"],
         AppWindowKind::Settings => &["pets", "--page", "settings"],
+        AppWindowKind::Activity => &["pets", "--page", "activity"],
         AppWindowKind::Ask => &["ask"],
     };
     process::spawn_named("window", move || {

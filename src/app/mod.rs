@@ -1,6 +1,7 @@
 //! The resident pet's wiring. It feeds the core events, carries out its effects and draws what it
 //! describes. It has no rules of its own.
 
+mod activity_writer;
 mod card_painter;
 mod effects;
 mod fonts;
@@ -15,8 +16,9 @@ mod window_finder;
 
 use std::collections::HashMap;
 use std::sync::mpsc::Receiver;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
+use activity_writer::ActivityWriter;
 use card_painter::CardPainter;
 use deskimp_agents::Adapters;
 use deskimp_core::app::{Core, DesktopStatus, Event, RequestId};
@@ -71,6 +73,7 @@ struct App {
     /// As the core was last told.
     desktop_status: DesktopStatus,
     settings_writer: SettingsWriter,
+    activity_writer: ActivityWriter,
     pet_loader: PetLoader,
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
@@ -88,7 +91,8 @@ impl App {
         let (settings_writer, settings) = SettingsWriter::start(&paths, sender.clone());
         let state = state_file::read(&paths.state_file());
         let wanted = settings.pet.clone().or_else(|| state.recent_pets.first().cloned());
-        Self {
+        let (activity_writer, kept) = ActivityWriter::start(&paths);
+        let mut app = Self {
             pet_loader: PetLoader::start(&paths, &settings, wanted, sender.clone()),
             thumbnails: ThumbnailLoader::start(&paths, sender.clone()),
             fonts: LazyFonts::new(sender.clone()),
@@ -100,12 +104,16 @@ impl App {
             request_count: 0,
             desktop_status: DesktopStatus::default(),
             settings_writer,
+            activity_writer,
             adapters: None,
             exit_watches: HashMap::new(),
             cards: CardPainter::default(),
             menu: MenuPainter::default(),
             is_quitting: false,
             remove_socket: None,
-        }
+        };
+        app.core.handle(now, Event::Clock(SystemTime::now()));
+        app.core.handle(now, Event::Restored(kept));
+        app
     }
 }

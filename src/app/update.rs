@@ -16,12 +16,14 @@ const MAX_MESSAGES_A_TURN: usize = 64;
 
 impl DesktopClient for App {
     fn handle(&mut self, now: Instant, input: Input) {
+        // The core must learn that the computer has slept before it looks at any timer.
+        self.core.handle(now, Event::Clock(SystemTime::now()));
         self.core.handle(now, Event::Input(input));
     }
 
     fn update(&mut self, now: Instant, desktop: &mut dyn Desktop) -> Next {
-        self.configure(now, desktop);
         self.core.handle(now, Event::Clock(SystemTime::now()));
+        self.configure(now, desktop);
         self.core.handle(now, Event::Tick);
         self.apply_effects(now, desktop);
         let messages: Vec<_> = self.inbox.try_iter().take(MAX_MESSAGES_A_TURN).collect();
@@ -41,8 +43,14 @@ impl DesktopClient for App {
         }
         self.core.handle(now, Event::TurnEnded);
         self.apply_effects(now, desktop);
-        let deadlines =
-            [self.core.poll_timeout(), self.cards.poll_timeout(), may_have_more.then_some(now)];
+        let presence = self.core.depends_on_presence().then(|| desktop.presence(now));
+        let ask_again = presence.and_then(|presence| presence.ask_again);
+        let deadlines = [
+            ask_again,
+            self.core.poll_timeout(),
+            self.cards.poll_timeout(),
+            may_have_more.then_some(now),
+        ];
         Next::Sleep(deadlines.into_iter().flatten().min())
     }
 
@@ -52,6 +60,7 @@ impl DesktopClient for App {
             self.apply_without_desktop(effect);
         }
         self.settings_writer.finish();
+        self.activity_writer.finish();
         // Clients that wait to hear that their change was saved get their answers.
         for message in self.inbox.try_iter().collect::<Vec<_>>() {
             if let Message::Reply(request, response) = message {
@@ -78,6 +87,10 @@ impl App {
         if status != self.desktop_status {
             self.desktop_status = status.clone();
             self.core.handle(now, Event::Desktop(status));
+        }
+        let is_away = desktop.presence(now).is_away;
+        if is_away != self.core.behavior().is_away() {
+            self.core.handle(now, Event::Away(is_away));
         }
     }
 

@@ -43,9 +43,14 @@ fn encode(request: &Request) -> anyhow::Result<String> {
 }
 
 /// Writes one request and reads its answer. A refusal is an error.
-pub fn exchange(mut stream: &Stream, request: &Request) -> anyhow::Result<Response> {
-    let mut line = encode(request)?;
+pub fn exchange(stream: &Stream, request: &Request) -> anyhow::Result<Response> {
     socket::limit_waits(stream, TIMEOUT)?;
+    exchange_patiently(stream, request)
+}
+
+/// As [`exchange`], with no limit on how long the answer may take.
+pub fn exchange_patiently(mut stream: &Stream, request: &Request) -> anyhow::Result<Response> {
+    let mut line = encode(request)?;
     // A pet that refuses the connection writes why and closes it, so read the answer even if this
     // write fails.
     let _ = stream.write_all(line.as_bytes());

@@ -14,6 +14,7 @@ use deskimp_core::model::sprite::Pixel;
 
 use super::host::{self, Backend};
 use super::{Desktop, DesktopClient, Next, OverlayOptions, Waker};
+use crate::desktop::presence::Presence;
 use crate::render::{Edges, cpu};
 
 /// How long a test waits, in real time, for the app's workers. Only a failing one waits this long.
@@ -26,6 +27,7 @@ pub struct HeadlessDesktop {
     pub hotkeys: Hotkeys,
     pub options: OverlayOptions,
     pub tray_menu: Menu,
+    pub is_away: bool,
     inputs: Vec<Input>,
 }
 
@@ -140,6 +142,10 @@ impl Desktop for HeadlessDesktop {
 
     fn set_options(&mut self, options: OverlayOptions) {
         self.options = options;
+    }
+
+    fn presence(&mut self, _: Instant) -> Presence {
+        Presence { is_away: self.is_away, ask_again: None }
     }
 
     fn renderer(&self) -> &'static str {

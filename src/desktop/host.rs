@@ -61,7 +61,7 @@ mod tests {
     use deskimp_core::model::scene::{Scene, WindowId};
 
     use super::*;
-    use crate::desktop::OverlayOptions;
+    use crate::desktop::{OverlayOptions, Presence};
 
     #[derive(Default)]
     struct FakeBackend {
@@ -92,6 +92,9 @@ mod tests {
         fn set_hotkeys(&mut self, _: Hotkeys) {}
         fn set_tray_menu(&mut self, _: Menu) {}
         fn set_options(&mut self, _: OverlayOptions) {}
+        fn presence(&mut self, _: Instant) -> Presence {
+            Presence::default()
+        }
         fn renderer(&self) -> &'static str {
             "cpu"
         }

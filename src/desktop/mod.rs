@@ -18,6 +18,7 @@ mod macos;
 mod no_tabs;
 mod painter;
 mod pointer;
+mod presence;
 #[cfg(any(windows, target_os = "macos", test))]
 mod system_hotkey;
 #[cfg(any(windows, target_os = "macos"))]
@@ -49,6 +50,7 @@ use macos as native;
 pub use native::{Apps, check_tray, probe, run};
 #[cfg(any(windows, target_os = "macos"))]
 pub use no_tabs::Tabs;
+pub use presence::Presence;
 #[cfg(windows)]
 use windows as native;
 
@@ -120,6 +122,9 @@ pub trait Desktop {
     fn show_menu(&mut self, _menu: Menu, _at: Point) -> bool {
         false
     }
+
+    /// Whether the user is at the machine. It is cheap to call in every turn.
+    fn presence(&mut self, now: Instant) -> Presence;
 
     /// What draws the main pet now: `gpu` or `cpu`.
     fn renderer(&self) -> &'static str;

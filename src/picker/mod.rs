@@ -1,8 +1,9 @@
-//! The picker: the window for seeing, choosing, getting and setting up pets.
+//! The picker: the window for seeing, choosing, getting and setting up pets, and for recent activity.
 //!
 //! It runs in its own process, and reaches the pet only through the socket and the settings file.
 //! Each page draws itself and returns what the user asked for. Slow work happens on other threads.
 
+mod activity;
 mod catalog_watcher;
 mod confirm;
 mod downloads;
@@ -37,6 +38,7 @@ pub enum PageName {
     Pets,
     Galleries,
     Settings,
+    Activity,
 }
 
 /// What a page asks of the window.

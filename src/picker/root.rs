@@ -16,15 +16,16 @@ use egui::{
 use super::catalog_watcher::{self, CatalogSnapshot, DecodeError};
 use super::confirm::{ConfirmAction, ConfirmDialog};
 use super::jobs::{self, IfTaken, JobOutcome, PickerJob};
-use super::{PageAction, PageName, galleries, layout, pets, settings};
+use super::{PageAction, PageName, activity, galleries, layout, pets, settings};
 use crate::desktop::app_window::{self, View};
 use crate::ui::theme::{self, Palette};
 use crate::ui::widgets;
 
-const TABS: [(PageName, &str); 3] = [
+const TABS: [(PageName, &str); 4] = [
     (PageName::Pets, "Pets"),
     (PageName::Galleries, "Galleries"),
     (PageName::Settings, "Settings"),
+    (PageName::Activity, "Activity"),
 ];
 
 /// The picker window's state.
@@ -34,6 +35,7 @@ pub struct Picker {
     pets: pets::PetsPage,
     galleries: galleries::GalleriesPage,
     settings: Option<settings::SettingsPage>,
+    activity: Option<activity::ActivityPage>,
     /// The installed pets, or `None` until the folders have been read.
     snapshot: Option<CatalogSnapshot>,
     watcher: Worker<DecodeError, CatalogSnapshot>,
@@ -52,6 +54,7 @@ impl Picker {
             pets: pets::PetsPage::new(paths, watcher.handle()),
             galleries: galleries::GalleriesPage::new(paths),
             settings: None,
+            activity: None,
             snapshot: None,
             watcher,
             jobs: jobs::start(paths, ctx),
@@ -66,6 +69,8 @@ impl Picker {
         if let Some(settings) = self.settings.as_mut().filter(|_| page != PageName::Settings) {
             settings.leave();
         }
+        // It follows the pet only while it shows.
+        self.activity.take_if(|_| page != PageName::Activity);
         (self.page, self.status) = (page, None);
     }
 
@@ -73,7 +78,7 @@ impl Picker {
         match self.page {
             PageName::Pets => self.pets.grid.focus(),
             PageName::Galleries => self.galleries.grid.focus(),
-            PageName::Settings => {}
+            PageName::Settings | PageName::Activity => {}
         }
     }
 
@@ -128,7 +133,7 @@ impl Picker {
             return;
         }
         let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, key));
-        for (key, (page, _)) in [Key::Num1, Key::Num2, Key::Num3].into_iter().zip(TABS) {
+        for (key, (page, _)) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(TABS) {
             if pressed(key) {
                 self.show(page);
                 self.focus_grid();
@@ -164,6 +169,9 @@ impl Picker {
             (None, PageName::Galleries) => {
                 ("These pets are their authors' work. Each has its own licence.", palette.faint)
             }
+            (None, PageName::Activity) => {
+                ("Results stay here for a day, whether or not you have seen them.", palette.faint)
+            }
             (None, _) if app_window::takes_drops(ui.ctx()) => {
                 ("Drop a pet's zip or folder on this window to install it.", palette.faint)
             }
@@ -181,6 +189,11 @@ impl Picker {
             PageName::Settings => {
                 let start = || settings::SettingsPage::new(&self.paths, ui.ctx());
                 self.settings.get_or_insert_with(start).ui(ui);
+                None
+            }
+            PageName::Activity => {
+                let start = || activity::ActivityPage::new(&self.paths, ui.ctx());
+                self.activity.get_or_insert_with(start).ui(ui);
                 None
             }
         }

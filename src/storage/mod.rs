@@ -1,4 +1,5 @@
-//! The files that hold the settings and the state.
+//! The files that hold the settings, the state and recent activity.
 
+pub mod activity_file;
 pub mod settings_file;
 pub mod state_file;

@@ -14,6 +14,7 @@ mod first_start;
 mod handling;
 mod install;
 mod instance;
+mod kept;
 mod menus;
 mod monitors;
 mod only_sway;

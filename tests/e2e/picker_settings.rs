@@ -214,7 +214,9 @@ fn the_menu_and_the_second_hotkey_open_their_windows(mut desk: Desk) {
         });
     };
     // Counted from the end, since the pets come first.
-    for (ups, arguments) in [(4, "pets --page settings"), (9, "ask"), (10, "pets")] {
+    for (ups, arguments) in
+        [(4, "pets --page settings"), (5, "pets --page activity"), (10, "ask"), (11, "pets")]
+    {
         desk.click(CORNER.center(), 3);
         wait_for_menu(&desk);
         desk.xdotool(&format!("key {}Return", "Up ".repeat(ups)));

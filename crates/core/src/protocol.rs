@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::activity::kept::KeptThread;
 use crate::activity::{Details, Launch, Report, State};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Rect;
@@ -23,6 +24,15 @@ pub enum Request {
     Doctor,
     /// Asks for the activities that a pet on another display could not find by itself.
     HandOver,
+    /// Asks for what the Activity page shows. If `after` is the current revision, the answer waits
+    /// for the next. Its form may change.
+    Overview {
+        after: Option<u64>,
+    },
+    /// Goes to a thread of an [`Overview`], and answers once it is in front. Its form may change.
+    Visit {
+        id: String,
+    },
     Use {
         name: String,
     },
@@ -106,6 +116,26 @@ pub struct Response {
     pub keys: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_over: Option<Vec<HandedOver>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overview: Option<Overview>,
+}
+
+/// The threads that wait, then those that work, then recent results, each with the latest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub revision: u64,
+    pub is_private: bool,
+    pub entries: Vec<OverviewEntry>,
+}
+
+/// One open thread or one result in an [`Overview`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OverviewEntry {
+    /// Tells it from the same thread's other results.
+    pub key: String,
+    /// Whether it is known where the thread runs.
+    pub can_visit: bool,
+    pub thread: KeptThread,
 }
 
 /// An activity on its way from one pet to the next.

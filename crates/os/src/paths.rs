@@ -72,6 +72,10 @@ impl Paths {
         self.state.join("state.json")
     }
 
+    pub fn activity_file(&self) -> PathBuf {
+        self.state.join("activity.json")
+    }
+
     pub fn log_file(&self) -> PathBuf {
         self.state.join("deskimp.log")
     }

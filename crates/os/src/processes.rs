@@ -85,3 +85,10 @@ pub fn pid_namespace(pid: u32) -> Option<u64> {
     #[cfg(not(target_os = "linux"))]
     None
 }
+
+/// Names the span of time in which a pid and a [`start_time`] mean one process. On Linux that is this
+/// boot. Elsewhere start times are dates, so there is only one span.
+pub fn epoch() -> Option<String> {
+    let boot = super::IS_LINUX.then(|| std::fs::read_to_string("/proc/sys/kernel/random/boot_id"));
+    Some(boot?.ok()?.trim().to_owned())
+}

@@ -30,6 +30,8 @@ impl Home {
             ("PATH", path),
             // Whatever a test does to the settings, no real gallery is asked.
             ("DESKIMP_NO_DEFAULT_GALLERIES", "1".into()),
+            // A slow test that touches nothing must not count as a user who has left.
+            ("DESKIMP_AWAY_AFTER_SECONDS", "36000".into()),
         ];
         Self {
             folder,

@@ -1,6 +1,7 @@
 //! The whole app on the headless desktop: real files and workers, and virtual time.
 
 mod activities;
+mod kept;
 mod pets;
 mod settings;
 

@@ -1,6 +1,7 @@
 //! What X11 and Wayland share, and the choice between them: Wayland if it has layer-shell, else X11.
 
 mod apps;
+pub mod away;
 mod bindings;
 mod bus;
 mod devices;
@@ -39,6 +40,7 @@ pub fn run(
     waker: &Waker,
     client: &mut dyn DesktopClient,
 ) -> anyhow::Result<()> {
+    away::wake_at_changes(waker);
     match WaylandConnection::open() {
         Ok(link) => wayland::run(link, renderer, waker, client),
         Err(cause) => {

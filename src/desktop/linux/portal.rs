@@ -12,6 +12,7 @@ use zbus::fdo::Error::{UnknownInterface, UnknownMethod};
 use zbus::proxy::CacheProperties;
 use zbus::zvariant::{OwnedValue, Value};
 
+use super::away::AwaySignals;
 use super::bus::{self, BusEvent};
 use crate::desktop::APP_ID;
 use crate::desktop::autostart::desktop_entry;
@@ -115,8 +116,10 @@ fn follow(bus: &Connection, record: SettingCallback) -> zbus::Result<()> {
     ] {
         daemon.add_match_rule(format!("type='signal',{rule}").as_str().try_into()?)?;
     }
+    let mut away = AwaySignals::subscribe(bus)?;
     read_all(bus, record)?;
     for message in messages.map_while(Result::ok) {
+        away.handle(&message);
         let (header, body) = (message.header(), message.body());
         match header.member().map(|member| member.as_str()) {
             Some("SettingChanged") => {

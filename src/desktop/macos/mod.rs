@@ -8,6 +8,7 @@ mod apps;
 mod event_loop;
 mod full_screen;
 mod hotkeys;
+mod idle;
 mod keyboard_layout;
 mod menus;
 mod observer;

@@ -20,6 +20,7 @@ use super::screens::MacScreens;
 use super::{full_screen, observer};
 use crate::desktop::host::{Backend, earliest};
 use crate::desktop::pointer::{PointerSource, PointerTracker};
+use crate::desktop::presence::{AskedPresence, Presence};
 use crate::desktop::system_hotkey::SystemHotkey;
 use crate::desktop::window_set::{WindowSet, WindowSystem};
 use crate::desktop::{Desktop, OverlayOptions, RendererChoice};
@@ -39,6 +40,7 @@ pub struct MacDesktop {
     hotkey: SystemHotkey<HotkeyHandler>,
     pointer: PointerTracker<MacPointer>,
     wants_pointer: bool,
+    presence: AskedPresence,
     /// The button that was pressed on one of our windows, until it is released.
     held: Option<Button>,
     appearance: Appearance,
@@ -56,6 +58,7 @@ impl MacDesktop {
             hotkey: SystemHotkey::new(HotkeyHandler::install(main)),
             pointer: PointerTracker::new(MacPointer::default()),
             wants_pointer: false,
+            presence: AskedPresence::default(),
             held: None,
             appearance: Appearance::default(),
             options: OverlayOptions::default(),
@@ -239,6 +242,10 @@ impl Desktop for MacDesktop {
             tracing::warn!("cannot open the menu: {error:#}");
         }
         true
+    }
+
+    fn presence(&mut self, now: Instant) -> Presence {
+        self.presence.get(now, super::idle::time)
     }
 
     fn renderer(&self) -> &'static str {

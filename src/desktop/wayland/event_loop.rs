@@ -21,7 +21,8 @@ use super::{WaylandConnection, checks};
 use crate::desktop::host::{self, Backend};
 use crate::desktop::linux::shortcut::PortalShortcuts;
 use crate::desktop::linux::tray_thread::TrayHandle;
-use crate::desktop::linux::{disconnect, portal};
+use crate::desktop::linux::{away, disconnect, portal};
+use crate::desktop::presence::Presence;
 use crate::desktop::{Desktop, DesktopClient, OverlayOptions, RendererChoice, Waker};
 
 /// We give up after this many connections in a row have each ended within [`STABLE_AFTER`].
@@ -167,6 +168,10 @@ impl Desktop for WaylandDesktop {
 
     fn set_options(&mut self, options: OverlayOptions) {
         self.needs_turn |= std::mem::replace(&mut self.session.options, options) != options;
+    }
+
+    fn presence(&mut self, _: Instant) -> Presence {
+        Presence { is_away: self.session.is_idle || away::is_locked(), ask_again: None }
     }
 
     fn renderer(&self) -> &'static str {

@@ -8,6 +8,7 @@ mod dmabuf;
 mod event_loop;
 mod event_source;
 mod handlers;
+mod idle;
 mod input_surface;
 mod ipc;
 mod keyboard;

@@ -31,6 +31,8 @@ pub struct WaylandSession {
     pub cursor_capture: Option<CursorCapture>,
     pub toplevels: Option<Toplevels>,
     pub options: OverlayOptions,
+    /// Whether the compositor has had no input for a while.
+    pub is_idle: bool,
     /// The bounds of the monitors that full-screen apps cover, as last reported.
     full_screen: Vec<Rect>,
     /// Whether the compositor fails to repaint behind a surface that moves.
@@ -46,6 +48,7 @@ pub struct WaylandSession {
 impl WaylandSession {
     pub fn new(display: WaylandDisplay, renderer: RendererChoice) -> anyhow::Result<Self> {
         let source = WaylandPointer::new();
+        super::idle::follow(&display);
         Ok(Self {
             outputs: OutputState::new(&display.globals, &display.queue),
             registry: RegistryState::new(&display.globals),
@@ -58,6 +61,7 @@ impl WaylandSession {
             pointer: PointerTracker::new(source),
             toplevels: Toplevels::bind(&display),
             options: OverlayOptions::default(),
+            is_idle: false,
             full_screen: Vec::new(),
             leaves_trails: false,
             inputs: Vec::new(),

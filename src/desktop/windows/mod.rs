@@ -13,6 +13,7 @@ mod full_screen;
 mod gpu;
 mod hooks;
 mod hotkeys;
+mod idle;
 pub mod logoff;
 pub mod monitors;
 mod overlay;

@@ -21,6 +21,7 @@ use super::shell::ShellThread;
 use super::{appearance, capture, ensure_display, full_screen, monitors};
 use crate::desktop::host::{self, Backend};
 use crate::desktop::pointer::{PointerSource, PointerTracker};
+use crate::desktop::presence::{AskedPresence, Presence};
 use crate::desktop::system_hotkey::SystemHotkey;
 use crate::desktop::window_set::{WindowSet, WindowSystem};
 use crate::desktop::{Desktop, DesktopClient, OverlayOptions, RendererChoice, Waker};
@@ -51,6 +52,7 @@ struct Win32Desktop {
     pointer: PointerTracker<Win32Pointer>,
     /// Whether the client wants pointer motion outside our windows.
     wants_pointer: bool,
+    presence: AskedPresence,
     hotkey: SystemHotkey<HotkeyWindow>,
     shell: ShellThread,
     monitors: Vec<Monitor>,
@@ -74,6 +76,7 @@ impl Win32Desktop {
             renderer,
             windows: WindowSet::new(Win32Overlay::new(Layer::Pet, renderer, false)?, renderer),
             wants_pointer: false,
+            presence: AskedPresence::default(),
             pointer: PointerTracker::new(Win32Pointer::new()?),
             hotkey: SystemHotkey::new(HotkeyWindow::new()?),
             shell: ShellThread::start()?,
@@ -259,6 +262,10 @@ impl Desktop for Win32Desktop {
     fn show_menu(&mut self, menu: Menu, at: Point) -> bool {
         self.shell.pop_up(menu, at);
         true
+    }
+
+    fn presence(&mut self, now: Instant) -> Presence {
+        self.presence.get(now, super::idle::time)
     }
 
     fn renderer(&self) -> &'static str {

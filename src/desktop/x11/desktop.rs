@@ -12,6 +12,8 @@ use x11rb::connection::Connection;
 
 use super::session::X11Session;
 use crate::desktop::host::Backend;
+use crate::desktop::linux::away;
+use crate::desktop::presence::Presence;
 use crate::desktop::{Desktop, OverlayOptions};
 
 /// A session during one turn of the host loop, which is when winit lets us create windows.
@@ -65,6 +67,13 @@ impl Desktop for X11Desktop<'_> {
     /// `hide_from_capture` is ignored, since X11 can't do it. The checks tell the user so.
     fn set_options(&mut self, options: OverlayOptions) {
         self.session.full_screens.set_enabled(Instant::now(), options.mind_full_screen);
+    }
+
+    /// XWayland sees only the input of X11 apps, so there GNOME is asked instead.
+    fn presence(&mut self, _: Instant) -> Presence {
+        let is_xwayland = self.session.display.is_xwayland;
+        let is_idle = if is_xwayland { away::is_idle_on_gnome() } else { self.session.is_idle };
+        Presence { is_away: is_idle || away::is_locked(), ask_again: None }
     }
 
     fn renderer(&self) -> &'static str {

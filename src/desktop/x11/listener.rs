@@ -12,6 +12,7 @@ use x11rb::protocol::xproto::{
 };
 
 use super::display::X11Display;
+use super::idle;
 use crate::desktop::linux::portal::PortalAppearance;
 
 /// A change on the X server or in the portal that the session must handle.
@@ -30,6 +31,8 @@ pub enum X11Event {
     FocusChanged,
     /// The portal's dark mode or reduced motion has changed.
     PortalAppearance(PortalAppearance),
+    /// The user has left (true) or returned (false).
+    Idle(bool),
     KeyboardChanged,
     PointerMoved,
     /// A key or pointer event from one of our grabs.
@@ -53,6 +56,13 @@ pub fn start(
         | SelectionEventMask::SELECTION_CLIENT_CLOSE;
     for selection in [display.compositor_selection, display.settings_selection] {
         connection.xfixes_select_selection_input(*root, selection, ownership)?;
+    }
+
+    if !display.is_xwayland {
+        match idle::set_alarms(display) {
+            Ok(is_idle) => send(X11Event::Idle(is_idle)),
+            Err(error) => tracing::warn!("cannot tell when you are away: {error:#}"),
+        }
     }
 
     let display = Arc::clone(display);
@@ -108,6 +118,7 @@ fn translate(display: &X11Display, event: Event) -> Option<X11Event> {
         Event::MappingNotify(change) => {
             (change.request != Mapping::POINTER).then_some(X11Event::KeyboardChanged)
         }
+        Event::SyncAlarmNotify(alarm) => Some(X11Event::Idle(idle::means_idle(&alarm))),
         Event::XinputRawMotion(_) => Some(X11Event::PointerMoved),
         Event::KeyPress(_)
         | Event::KeyRelease(_)

@@ -12,6 +12,7 @@ mod event_loop;
 mod full_screen;
 mod grab;
 mod hints;
+mod idle;
 mod keyboard;
 mod listener;
 mod monitors;

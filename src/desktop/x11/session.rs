@@ -40,6 +40,8 @@ pub struct X11Session {
     pub pointer: PointerTracker<X11Pointer>,
     /// Whether the client wants pointer motion outside our windows.
     pub wants_pointer: bool,
+    /// Whether the server has had no input for a while.
+    pub is_idle: bool,
     /// Which of our windows the pointer is on.
     pub hovered: Option<winit::window::WindowId>,
     /// Input that the client has not been given yet.
@@ -86,6 +88,7 @@ impl X11Session {
             portal_appearance: PortalAppearance::default(),
             focused: display.active_window(),
             wants_pointer: false,
+            is_idle: false,
             has_grab: false,
             pointer: PointerTracker::new(X11Pointer::new(&display)?),
             inputs: Vec::new(),
@@ -149,6 +152,7 @@ impl X11Session {
                 self.place_check = Some(now + MOVES_SETTLE)
             }
             X11Event::Mapped(..) | X11Event::Configured(_) => {}
+            X11Event::Idle(is_idle) => self.is_idle = is_idle,
             X11Event::KeyboardChanged => self.keyboard.handle_layout_change(&self.display)?,
             X11Event::PointerMoved => self.pointer.mark_moved(now),
             X11Event::Grabbed(event) => {

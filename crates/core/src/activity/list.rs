@@ -2,9 +2,10 @@
 //!
 //! Activities rank waiting, failed, review, working, and the newest wins a tie. After half a minute
 //! review and failed yield the pet's row to anything working, but stay listed until they are seen.
+//! While the user is away, no result yields, expires or is seen.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::{Activity, Attention, Details, Host, LONGEST_TEXT, Report, State, ThreadId, sanitize};
@@ -14,6 +15,8 @@ use crate::model::text::one_line;
 
 pub const MAX_ACTIVITIES: usize = 2048;
 const YIELD_AFTER: Duration = Duration::from_secs(30);
+/// How long the user must touch nothing to count as away.
+pub const AWAY_AFTER: Duration = Duration::from_secs(60);
 
 /// How a finished thread's window was found to have the focus.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +44,10 @@ pub struct ActivityList {
     last_serial: u64,
     /// How many of each state the limit has pushed out since the list was last empty.
     dropped: BTreeMap<State, usize>,
+    /// The threads that have come, changed or gone since [`Self::take_changed`].
+    changed: HashSet<ThreadId>,
+    /// When the user left, while they are away.
+    away_since: Option<Instant>,
 }
 
 impl ActivityList {
@@ -61,7 +68,7 @@ impl ActivityList {
         let attention = continued.map_or(Attention::Unchecked, |old| old.attention);
         let (since, serial) = continued.map(|old| (old.since, old.serial)).unwrap_or_else(|| {
             self.last_serial += 1;
-            (now.checked_sub(report.age).unwrap_or(now), self.last_serial)
+            (before(now, report.age), self.last_serial)
         });
         let (old_title, old_project, old_location, old_details) =
             old.map(|old| (old.title, old.project, old.location, old.details)).unwrap_or_default();
@@ -79,6 +86,7 @@ impl ActivityList {
                 report.location
             },
             attention,
+            counted_from: now,
             leaves_at: None,
             since,
             serial,
@@ -92,6 +100,7 @@ impl ActivityList {
 
     fn insert(&mut self, activity: Activity) {
         let position = self.activities.partition_point(|other| other.rank() < activity.rank());
+        self.changed.insert(activity.id.clone());
         self.ranks.insert(activity.id.clone(), activity.rank());
         self.activities.insert(position, activity);
         if let Some(least) = self.activities.get(MAX_ACTIVITIES) {
@@ -103,14 +112,15 @@ impl ActivityList {
     fn remove(&mut self, id: &ThreadId) -> Option<Activity> {
         let activity = self.activities.remove(self.position(id)?);
         self.ranks.remove(id);
+        self.changed.insert(id.clone());
         if self.activities.is_empty() {
             self.dropped.clear();
         }
         Some(activity)
     }
 
-    fn remove_finished(&mut self, is_over: impl Fn(&Activity) -> bool) {
-        let over = self.finished().iter().filter(|activity| is_over(activity));
+    fn remove_finished(&mut self, is_over: impl Fn(&Self, &Activity) -> bool) {
+        let over = self.finished().filter(|activity| is_over(self, activity));
         for id in over.map(|activity| activity.id.clone()).collect::<Vec<_>>() {
             self.remove(&id);
         }
@@ -121,9 +131,27 @@ impl ActivityList {
     }
 
     /// The activities in review or failed, the most important first.
-    pub fn finished(&self) -> &[Activity] {
-        let above = |state| self.activities.partition_point(|activity| activity.state > state);
-        &self.activities[above(State::Failed)..above(State::Working)]
+    fn finished(&self) -> impl Iterator<Item = &Activity> {
+        self.in_state(State::Failed).chain(self.in_state(State::Review))
+    }
+
+    /// The threads that have come, changed or gone since the last call.
+    pub fn take_changed(&mut self) -> HashSet<ThreadId> {
+        std::mem::take(&mut self.changed)
+    }
+
+    /// Stops the results' time while the user is away. At the return, a result that had folded
+    /// before they left goes on from there, and any other starts afresh.
+    pub fn set_away(&mut self, now: Instant, is_away: bool) {
+        if is_away {
+            // Leaving is noticed only after a while.
+            self.away_since.get_or_insert(before(now, AWAY_AFTER));
+        } else if let Some(left) = self.away_since.take() {
+            for activity in &mut self.activities {
+                let shown = left.saturating_duration_since(activity.counted_from);
+                activity.counted_from = if shown < YIELD_AFTER { now } else { before(now, shown) };
+            }
+        }
     }
 
     /// What the limit has pushed out, as a line for `status`.
@@ -138,12 +166,14 @@ impl ActivityList {
         if let Some(position) = self.position(id) {
             let activity = &mut self.activities[position];
             activity.title = sanitize(title).or(activity.title.take());
+            self.changed.insert(id.clone());
         }
     }
 
     pub fn describe(&mut self, id: &ThreadId, message: Option<&str>, details: Details) {
         if let Some(position) = self.position(id) {
             self.activities[position].describe(message, details);
+            self.changed.insert(id.clone());
         }
     }
 
@@ -169,20 +199,26 @@ impl ActivityList {
             return;
         };
         match (how, activity.state) {
+            _ if self.away_since.is_some() => return,
             (FocusObservation::GainedFocus, State::Review | State::Failed) => {
                 activity.leaves_at = Some(now)
             }
             (FocusObservation::AlreadyFocused, State::Review) => {
-                activity.leaves_at = Some(activity.since + one_review)
+                activity.leaves_at = Some(activity.counted_from + one_review)
             }
-            _ => {}
+            _ => return,
         }
+        self.changed.insert(activity.id.clone());
     }
 
     /// Drops what has been seen, or has gone unseen for too long. Returns when to call again.
     pub fn expire(&mut self, now: Instant, clear_after: Duration) -> Option<Instant> {
-        self.remove_finished(|activity| activity.ends(clear_after).is_some_and(|end| end <= now));
-        self.finished().iter().filter_map(|activity| activity.ends(clear_after)).min()
+        let end = |list: &Self, result: &Activity| {
+            let expiry = list.away_since.is_none().then(|| result.counted_from + clear_after);
+            result.leaves_at.or(expiry)
+        };
+        self.remove_finished(|list, result| end(list, result).is_some_and(|end| end <= now));
+        self.finished().filter_map(|result| end(self, result)).min()
     }
 
     pub fn get(&self, id: &ThreadId) -> Option<&Activity> {
@@ -205,7 +241,7 @@ impl ActivityList {
     }
 
     pub fn dismiss_all(&mut self) {
-        self.remove_finished(|_| true);
+        self.remove_finished(|_, _| true);
     }
 
     pub fn ranked(&self) -> &[Activity] {
@@ -226,21 +262,26 @@ impl ActivityList {
 
     pub fn has_yielded(&self, activity: &Activity, now: Instant) -> bool {
         activity.state.is_finished()
-            && now >= activity.since + YIELD_AFTER
+            && self.away_since.unwrap_or(now) >= activity.counted_from + YIELD_AFTER
             && self.anything_working()
     }
 
     /// When something will next yield.
     pub fn next_change(&self, now: Instant) -> Option<Instant> {
-        let finished = self.finished().iter();
-        let next =
-            finished.map(|activity| activity.since + YIELD_AFTER).filter(|&due| now < due).min();
-        next.filter(|_| self.anything_working())
+        let all = self.finished().map(|activity| activity.counted_from + YIELD_AFTER);
+        let next = all.filter(|&due| now < due).min();
+        next.filter(|_| self.anything_working() && self.away_since.is_none())
     }
 
     fn anything_working(&self) -> bool {
         self.activities.last().is_some_and(|activity| activity.state == State::Working)
     }
+}
+
+/// The instant `age` before `now`. Where instants start at boot, it may be only part of that.
+fn before(now: Instant, age: Duration) -> Instant {
+    let mut halves = std::iter::successors(Some(age), |age| Some(*age / 2));
+    halves.find_map(|age| now.checked_sub(age)).unwrap_or(now)
 }
 
 #[cfg(test)]

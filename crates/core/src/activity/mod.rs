@@ -2,6 +2,7 @@
 
 pub mod card;
 mod details;
+pub mod kept;
 mod last_words;
 mod list;
 mod subject;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::details::{ContextUse, Details, Progress, Quota};
 pub use self::last_words::{is_question, last_words};
-pub use self::list::{ActivityList, FocusObservation, MAX_ACTIVITIES};
+pub use self::list::{AWAY_AFTER, ActivityList, FocusObservation, MAX_ACTIVITIES};
 pub use self::subject::{ChangeKind, Choice, FileChange, LONGEST_SUBJECT, Question, Subject};
 pub use self::thread_id::{Host, ThreadId};
 use crate::model::diagnostic::Diagnostic;
@@ -145,6 +146,8 @@ pub struct Activity {
     pub since: Instant,
     /// Counts changes of state across the list, so it also orders two made at the same instant.
     pub serial: u64,
+    /// When the times for folding and expiring began. It is moved past any time that the user was away.
+    counted_from: Instant,
     /// Set once the user has seen it, while its animation plays out.
     leaves_at: Option<Instant>,
 }
@@ -173,10 +176,6 @@ impl Activity {
         *self.details = details.or_lasting(std::mem::take(&mut *self.details)).bounded();
         self.message =
             message.and_then(sanitize).or_else(|| self.details.subject.as_ref()?.summary());
-    }
-
-    fn ends(&self, clear_after: Duration) -> Option<Instant> {
-        self.leaves_at.or(self.state.is_finished().then(|| self.since + clear_after))
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
+use crate::activity::kept::{KeptChange, KeptThread};
 use crate::activity::window::{FindWindowError, Sighting, SoughtThread};
 use crate::activity::{Activity, AgentEvent, Host, ThreadId};
 use crate::behavior::popup::Measure;
@@ -38,6 +39,10 @@ pub enum Event {
     Agent(Host, AgentEvent),
     /// The activities of a pet on another display that has made way for this one.
     Inherited(Vec<HandedOver>),
+    /// What an earlier run kept, the oldest first. Send [`Event::Clock`] before it.
+    Restored(Vec<KeptThread>),
+    /// Whether the user has left the machine.
+    Away(bool),
     /// A process from [`Effect::WatchProcess`] has ended.
     ProcessEnded(u32),
     /// Someone else has edited the settings file.
@@ -103,6 +108,8 @@ pub enum Effect {
     Diagnose(RequestId, Vec<Diagnostic>),
     SaveSetting(Change, Option<RequestId>),
     SaveState(PersistentState),
+    /// Save these changes to the results and waits that outlast the pet.
+    Keep(Vec<KeptChange>),
     ReloadSettings(RequestId),
     SetAutostart(bool),
     /// Switch to this pet, or refuse and change nothing.

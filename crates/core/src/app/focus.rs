@@ -31,6 +31,11 @@ impl FocusChecks {
         self.has_focus_changed = true;
     }
 
+    /// The user is back, and finds each thread as if it had only just finished.
+    pub fn note_return(&mut self) {
+        (self.last_serial, self.has_focus_changed) = (0, true);
+    }
+
     /// Takes the answer to a check, and tells `behavior` what the user has seen.
     pub fn note_answer(&mut self, now: Instant, sightings: Vec<Sighting>, behavior: &mut Behavior) {
         let mut asked = std::mem::take(&mut self.asked);
@@ -76,7 +81,8 @@ impl FocusChecks {
                 wanted.push((activity, Some(how)));
             }
         }
-        let is_due = behavior.is_visible() && self.recheck_at.is_some_and(|due| due <= now);
+        let can_switch = behavior.is_visible() && !behavior.is_away();
+        let is_due = can_switch && self.recheck_at.is_some_and(|due| due <= now);
         if has_focus_changed || is_due {
             self.recheck_at = None;
             let watched = self.watched.drain(..).filter(|_| !has_focus_changed);
@@ -92,7 +98,7 @@ impl FocusChecks {
     }
 
     /// When [`Self::next`] will have something without any other event, if the pet is shown.
-    pub fn poll_timeout(&self) -> Option<Instant> {
-        self.recheck_at.filter(|_| self.asked.is_empty())
+    pub fn poll_timeout(&self, behavior: &Behavior) -> Option<Instant> {
+        self.recheck_at.filter(|_| self.asked.is_empty() && !behavior.is_away())
     }
 }

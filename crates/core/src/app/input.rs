@@ -72,6 +72,9 @@ impl Core {
         // A tray unticks a ticked item when it is clicked, though nothing has changed.
         self.menu.invalidate();
         match action {
+            // A thread that has gone since the menu was built leads nowhere.
+            Action::Visit(id) => _ = self.visit(now, &id),
+            Action::DismissAll => _ = self.behavior.dismiss(now, None),
             Action::Use(name) => self.effects.push_back(Effect::SelectPet(name, None)),
             Action::Resize(resize) => self.resize(now, resize, None),
             Action::ResetPlace => self.behavior.move_to(now, None),

@@ -2,17 +2,20 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Core, Effect};
-use crate::behavior::menu::Contents;
+use crate::behavior::menu::{self, Contents};
 use crate::behavior::popup::{Measure, Outcome, Popup};
 use crate::model::geometry::Point;
 use crate::model::input::Input;
-use crate::model::menu::{Action, Menu, Panel};
+use crate::model::menu::{Action, Item, Menu, Panel};
 use crate::model::monitor::Monitor;
 use crate::model::sprite::Sprite;
 use crate::pet::index::{PetIndex, PetSummary};
+
+/// Threads that come and go change the tray's menu at most this often, since each change is sent whole.
+const THREADS_PAUSE: Duration = Duration::from_millis(500);
 
 /// The menu, and what it was built from.
 #[derive(Default)]
@@ -22,7 +25,12 @@ pub struct MenuModel {
     /// The pets whose thumbnails we have, or have asked for.
     pictured: Vec<Arc<PetSummary>>,
     starts_at_login: bool,
-    menu: Menu,
+    /// The rows for threads as the tray has them, and the rows that follow those.
+    threads: Vec<Item>,
+    rest: Menu,
+    have_threads_changed: bool,
+    /// The rows for threads stay as they are until then.
+    pause_ends: Option<Instant>,
     /// The pet, width, visibility and mini mode that it shows. `None` if it must be rebuilt anyway.
     built_for: Option<(String, (i32, bool, bool))>,
 }
@@ -46,18 +54,52 @@ impl MenuModel {
     pub fn invalidate(&mut self) {
         self.built_for = None;
     }
+
+    /// When a change to the threads that is being held back is due.
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.pause_ends.filter(|_| self.have_threads_changed)
+    }
+
+    fn below(&self, threads: &[Item]) -> Menu {
+        threads.iter().chain(self.rest.iter()).cloned().collect()
+    }
 }
 
 impl Core {
-    /// Rebuilds the menu if anything in it may have changed, but not while the wheel is turning.
-    pub(super) fn update_menu(&mut self, now: Instant) {
+    /// Gives the tray a new menu if anything in it may have changed.
+    pub(super) fn update_menu(&mut self, now: Instant, has_news: bool) {
+        let is_rebuilt = self.rebuild_rest(now);
+        self.menu.pause_ends.take_if(|end| *end <= now);
+        if !(has_news || is_rebuilt || self.menu.have_threads_changed) {
+            return;
+        }
+        let threads = self.thread_items();
+        let model = &mut self.menu;
+        model.have_threads_changed = threads != model.threads;
+        let is_due = model.have_threads_changed && model.pause_ends.is_none();
+        if (is_due || is_rebuilt) && !model.rest.is_empty() {
+            if std::mem::take(&mut model.have_threads_changed) {
+                model.pause_ends = Some(now + THREADS_PAUSE);
+            }
+            self.effects.push_back(Effect::SetTrayMenu(model.below(&threads)));
+            model.threads = threads;
+        }
+    }
+
+    fn thread_items(&self) -> Vec<Item> {
+        menu::thread_items(self.behavior.activities(), self.behavior.preferences().privacy)
+    }
+
+    /// Rebuilds the pets and the commands if they may have changed, but not while the wheel is
+    /// turning. Returns whether it did.
+    fn rebuild_rest(&mut self, now: Instant) -> bool {
         let (model, behavior) = (&mut self.menu, &self.behavior);
-        let (Some(current), Some(index)) = (&self.pet, &model.index) else { return };
+        let (Some(current), Some(index)) = (&self.pet, &model.index) else { return false };
         let looks @ (width, visible, mini) =
             (behavior.placement().width(), behavior.is_visible(), behavior.preferences().mini);
         let is_fresh = model.built_for.as_ref().is_some_and(|it| it.0 == *current && it.1 == looks);
         if is_fresh || behavior.is_being_sized() {
-            return;
+            return false;
         }
         let contents = Contents {
             index,
@@ -71,7 +113,7 @@ impl Core {
             spare_hotkey: self.desktop.spare_hotkey,
         };
         let featured: Vec<_> = contents.featured().into_iter().cloned().collect();
-        model.menu = contents.menu();
+        model.rest = contents.menu();
         model.built_for = Some((current.clone(), looks));
 
         // A pet whose files have changed has a new summary, even if it reads the same.
@@ -82,14 +124,15 @@ impl Core {
         self.effects.extend(wanted);
         model.thumbnails.retain(|name, _| featured.iter().any(|pet| *pet.name == **name));
         model.pictured = featured;
-        self.effects.push_back(Effect::SetTrayMenu(model.menu.clone()));
         self.trim.note_work(now);
+        true
     }
 
     pub(super) fn open_menu(&mut self, at: Point) {
         if let Some(monitor) = self.behavior.placement().monitor_near(at) {
-            self.popup = PopupState::Opening(self.menu.menu.clone(), at, monitor.clone());
-            self.effects.push_back(Effect::OpenMenu(self.menu.menu.clone(), at));
+            let menu = self.menu.below(&self.thread_items());
+            self.popup = PopupState::Opening(menu.clone(), at, monitor.clone());
+            self.effects.push_back(Effect::OpenMenu(menu, at));
         }
     }
 }

@@ -4,12 +4,15 @@
 //! sleeps until [`Core::poll_timeout`].
 
 mod approvals;
+mod away;
 mod event;
 mod focus;
 mod input;
+mod journal;
 mod last_words;
 mod memory_trim;
 mod menus;
+mod overview;
 mod owners;
 mod reports;
 mod requests;
@@ -20,15 +23,16 @@ use std::time::Instant;
 use self::approvals::ApprovalChecks;
 pub use self::event::{DesktopStatus, Effect, Event, LoadedPet, RequestId};
 use self::focus::FocusChecks;
+use self::journal::Journal;
 use self::memory_trim::TrimTimer;
 use self::menus::{MenuModel, PopupState};
+use self::overview::OverviewClients;
 use self::owners::Owners;
 use crate::behavior::{Behavior, BehaviorEffect, tips};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::input::Appearance;
 use crate::model::menu::{Panel, Resize};
 use crate::model::preferences::Preferences;
-use crate::model::wall_clock::WallClock;
 use crate::pet::choice::LoadReason;
 use crate::protocol::Request;
 use crate::settings::state::PersistentState;
@@ -56,6 +60,8 @@ pub struct Core {
     /// The window manager has taken the pet off the screen.
     is_minimized: bool,
     owners: Owners,
+    journal: Journal,
+    overview_clients: OverviewClients,
     early_last_words: last_words::EarlyLastWords,
     focus: FocusChecks,
     approvals: ApprovalChecks,
@@ -86,6 +92,8 @@ impl Core {
             sources: Vec::new(),
             is_minimized: false,
             owners: Owners::default(),
+            journal: Journal::default(),
+            overview_clients: OverviewClients::default(),
             early_last_words: Default::default(),
             focus: FocusChecks::default(),
             approvals: ApprovalChecks::default(),
@@ -104,7 +112,7 @@ impl Core {
         }
         match event {
             Event::Tick => self.handle_tick(now),
-            Event::Clock(time) => return self.behavior.set_clock(WallClock { read_at: now, time }),
+            Event::Clock(time) => return self.set_clock(now, time),
             Event::Input(input) => self.handle_input(now, input),
             Event::Desktop(status) => {
                 self.desktop = status;
@@ -116,6 +124,8 @@ impl Core {
             Event::Request(id, request) => self.handle_request(now, id, request),
             Event::Agent(host, event) => self.handle_agent(now, host, event),
             Event::Inherited(activities) => self.inherit(now, activities),
+            Event::Restored(threads) => self.restore(now, threads),
+            Event::Away(is_away) => self.set_away(now, is_away),
             Event::ProcessEnded(pid) => self.handle_process_end(now, pid),
             Event::SettingsEdited { before, after } => self.apply_settings(now, &before, *after),
             Event::SettingsDoubt(doubt) => {
@@ -134,7 +144,10 @@ impl Core {
             Event::TitlesChecked(found) => {
                 self.approvals.note_answer(now, found, &mut self.behavior)
             }
-            Event::Visited(activity, result) => self.behavior.handle_visit(now, &activity, result),
+            Event::Visited(activity, result) => {
+                self.behavior.handle_visit(now, &activity, result);
+                self.answer_visit(&activity.id, result);
+            }
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
             Event::TurnEnded => self.trim_if_due(now),
             Event::MemoryFreed => {}
@@ -149,9 +162,10 @@ impl Core {
 
     /// When to send the next [`Event::Tick`]. A hidden pet needs one only to read terminals' titles.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let chores = [self.trim.poll_timeout(), self.focus.poll_timeout()];
+        let chores = [self.trim.poll_timeout(), self.focus.poll_timeout(&self.behavior)];
         let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
         let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
+        let chores = chores.chain([self.menu.poll_timeout()]);
         chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
     }
 
@@ -205,7 +219,11 @@ impl Core {
         }
         self.effects.extend(self.focus.next(now, &self.behavior).map(Effect::CheckFocus));
         self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
-        self.update_menu(now);
+        let has_news = self.update_journal(now);
+        if has_news {
+            self.announce_overview(now);
+        }
+        self.update_menu(now, has_news);
     }
 
     fn take_behavior_effects(&mut self) {

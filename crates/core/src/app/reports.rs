@@ -110,12 +110,16 @@ impl Core {
 
     pub(super) fn inherit(&mut self, now: Instant, activities: Vec<HandedOver>) {
         for HandedOver { report, pid } in activities {
-            self.follow_report(now, report, pid);
+            // The other pet has also saved its results and waits, and those are restored first.
+            let restored = self.behavior.activities().get(&ThreadId::local(&report.id));
+            if restored.is_none_or(|activity| activity.state != report.state) {
+                self.follow_report(now, report, pid);
+            }
         }
     }
 
     /// Takes a report from this computer, where `pid` can be watched.
-    fn follow_report(&mut self, now: Instant, report: Report, pid: Option<u32>) {
+    pub(super) fn follow_report(&mut self, now: Instant, report: Report, pid: Option<u32>) {
         let id = ThreadId::local(&report.id);
         self.behavior.report(now, Host::Local, report);
         self.effects.extend(self.owners.note_report(self.behavior.activities(), id, pid));

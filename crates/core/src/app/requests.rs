@@ -22,6 +22,8 @@ impl Core {
             Request::Quit => self.quit(now),
             Request::Status => response.status = Some(self.status(now)),
             Request::HandOver => response.handed_over = Some(self.hand_over(now)),
+            Request::Overview { after } => return self.handle_overview(now, id, after),
+            Request::Visit { id: thread } => return self.handle_visit_request(now, id, &thread),
             Request::Doctor => {
                 return self.effects.push_back(Effect::Diagnose(id, self.diagnostics()));
             }

@@ -161,7 +161,7 @@ impl Behavior {
         }
     }
 
-    fn visit(&mut self, now: Instant, activity: Activity) {
+    pub fn visit(&mut self, now: Instant, activity: Activity) {
         let is_finished = activity.state.is_finished();
         if is_finished {
             self.last_cleared = Some(now);

@@ -1,8 +1,10 @@
-//! What the menu holds: a few recent pets, the rest in alphabetical submenus, then the commands.
+//! What the menu holds: the threads, a few recent pets, the rest in alphabetical submenus, then the
+//! commands.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::activity::{Activity, ActivityList, State, is_question};
 use crate::model::hotkey::Hotkey;
 use crate::model::menu::{Action, AppWindowKind, Item, Kind, Menu, Resize};
 use crate::model::preferences::DEFAULT_WIDTH;
@@ -10,6 +12,9 @@ use crate::model::sprite::Sprite;
 use crate::model::text::one_line;
 use crate::pet::index::{PetIndex, PetSummary};
 
+const MAX_THREADS: usize = 6;
+const LONGEST_TITLE: usize = 40;
+const LONGEST_PROJECT: usize = 24;
 const FEATURED: usize = 5;
 /// As many rows as a small laptop's screen can show.
 const LONGEST_LIST: usize = 20;
@@ -17,7 +22,50 @@ const SIZE_STEP: i32 = 16;
 const SIZES: [(&str, i32); 5] =
     [("Tiny", 64), ("Small", 88), ("Medium", DEFAULT_WIDTH), ("Large", 192), ("Huge", 288)];
 
-/// Everything that the menu is built from.
+/// The rows that come before all others: the most important threads, and what to do with the rest.
+/// They hold nothing that changes while a thread works.
+pub fn thread_items(activities: &ActivityList, is_private: bool) -> Vec<Item> {
+    let unseen = || activities.ranked().iter().filter(|activity| !activity.is_seen());
+    let item = |it: &Activity| {
+        Item::action(thread_label(it, is_private), Action::Visit(it.id.to_string()))
+    };
+    let mut items: Vec<_> = unseen().take(MAX_THREADS).map(item).collect();
+    if unseen().nth(MAX_THREADS).is_some() {
+        items.push(Item::action("More threads…", Action::Open(AppWindowKind::Activity)));
+    }
+    let mut results = activities.in_state(State::Failed).chain(activities.in_state(State::Review));
+    if results.any(|result| !result.is_seen()) {
+        items.push(Item::action("Dismiss all", Action::DismissAll));
+    }
+    if !items.is_empty() {
+        items.push(Item::separator());
+    }
+    items
+}
+
+/// What a list of threads calls a state. A finish that ends on a question is not called done.
+pub fn state_label(state: State, message: Option<&str>) -> &'static str {
+    match state {
+        State::Idle => "Idle",
+        State::Working => "Working",
+        State::Waiting => "Needs you",
+        State::Review if message.is_some_and(is_question) => "Asks",
+        State::Review => "Done",
+        State::Failed => "Failed",
+    }
+}
+
+fn thread_label(activity: &Activity, is_private: bool) -> String {
+    let state = state_label(activity.state, activity.message.as_deref());
+    let title = activity.title.as_deref().filter(|_| !is_private);
+    let title = one_line(title.unwrap_or(crate::agents::label(&activity.agent)), LONGEST_TITLE);
+    match &activity.project {
+        Some(project) => format!("{state}: {title} · {}", one_line(project, LONGEST_PROJECT)),
+        None => format!("{state}: {title}"),
+    }
+}
+
+/// Everything that the rest of the menu is built from.
 pub struct Contents<'a> {
     pub index: &'a PetIndex,
     pub current: &'a str,
@@ -77,6 +125,7 @@ impl Contents<'_> {
             Item::action("Back to the corner", Action::ResetPlace),
             Item::action(self.toggle_label(), Action::Toggle),
             Item::separator(),
+            Item::action("Activity…", Action::Open(AppWindowKind::Activity)),
             Item::action("Settings…", Action::Open(AppWindowKind::Settings)),
             Item {
                 checked: self.autostart,

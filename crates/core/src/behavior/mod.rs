@@ -17,7 +17,7 @@ mod refresh;
 mod timers;
 pub mod tips;
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -207,7 +207,13 @@ impl Behavior {
 
     pub fn set_away(&mut self, now: Instant, is_away: bool) {
         self.is_away = is_away;
+        self.activities.set_away(now, is_away);
         self.refresh(now);
+    }
+
+    /// The threads that have come, changed or gone since the last call.
+    pub fn take_changed(&mut self) -> HashSet<ThreadId> {
+        self.activities.take_changed()
     }
 
     /// Takes whether each thread, as it was at this serial, is in front.

@@ -10,6 +10,9 @@ use super::sprite::Sprite;
 /// What a menu item does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
+    /// Go to the thread with this id, as `status` gives it.
+    Visit(String),
+    DismissAll,
     Use(String),
     Resize(Resize),
     ResetPlace,
@@ -26,6 +29,7 @@ pub enum Action {
 pub enum AppWindowKind {
     Pets,
     Settings,
+    Activity,
     Ask,
 }
 

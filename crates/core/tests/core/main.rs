@@ -5,6 +5,7 @@ mod cards;
 mod checks;
 mod desktop;
 mod handling;
+mod kept;
 mod menus;
 mod properties;
 mod real_pets;

@@ -1,0 +1,39 @@
+//! The user's leaving and coming back. Time that the computer slept counts as away.
+
+use std::time::{Instant, SystemTime};
+
+use super::Core;
+use crate::activity::{AWAY_AFTER, State};
+use crate::model::wall_clock::WallClock;
+
+impl Core {
+    /// Whether anything waits or has finished, so that it matters whether the user is there.
+    pub fn depends_on_presence(&self) -> bool {
+        self.behavior.activities().ranked().first().is_some_and(|it| it.state != State::Working)
+    }
+
+    pub(super) fn set_away(&mut self, now: Instant, is_away: bool) {
+        if is_away != self.behavior.is_away() {
+            self.behavior.set_away(now, is_away);
+            if !is_away {
+                self.focus.note_return();
+            }
+        }
+    }
+
+    /// Sleep shows as a time of day that has run ahead, or on Windows as a timer that is very late.
+    pub(super) fn set_clock(&mut self, now: Instant, time: SystemTime) {
+        let last = self.behavior.clock();
+        self.behavior.set_clock(WallClock { read_at: now, time });
+        let has_jumped = time.duration_since(last.at(now)).is_ok_and(|ahead| ahead > AWAY_AFTER);
+        let missed = self.behavior.poll_timeout().filter(|due| *due + AWAY_AFTER < now);
+        let fell_asleep = missed.or(has_jumped.then_some(now));
+        if let Some(then) = fell_asleep.filter(|_| self.depends_on_presence())
+            && !self.behavior.is_away()
+        {
+            // The focus is not checked anew, since the screen may be locked.
+            self.behavior.set_away(then, true);
+            self.behavior.set_away(now, false);
+        }
+    }
+}
