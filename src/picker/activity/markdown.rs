@@ -1,7 +1,7 @@
 //! Showing an agent's Markdown. Links, images and HTML are only text here: nothing is opened or fetched.
 
 use egui::text::LayoutJob;
-use egui::{Align, FontId, Frame, Label, Margin, RichText, Stroke, TextFormat, Ui, vec2};
+use egui::{Align, FontId, Frame, Grid, Label, Margin, RichText, Stroke, TextFormat, Ui, vec2};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::ui::theme::{self, Palette};
@@ -21,7 +21,7 @@ struct Span {
     is_code: bool,
 }
 
-/// A paragraph, heading, list item, table row or piece of code.
+/// A paragraph, heading, list item, table cell or piece of code.
 #[derive(Debug, Default, PartialEq)]
 struct Block {
     kind: BlockKind,
@@ -38,27 +38,46 @@ enum BlockKind {
     Prose,
     Heading,
     Code,
+    /// A cell of a table with this many columns.
+    Cell(usize),
 }
 
 pub fn show(ui: &mut Ui, markdown: &str) {
-    for block in parse(markdown) {
+    let blocks = parse(markdown);
+    let is_one_table =
+        |a: &Block, b: &Block| matches!(a.kind, BlockKind::Cell(_)) && a.kind == b.kind;
+    for (index, group) in blocks.chunk_by(is_one_table).enumerate() {
+        let block = &group[0];
         ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let (_, gutter) =
                 ui.allocate_space(vec2(INDENT * block.depth.min(MAX_DEPTH) as f32, 0.0));
             if let Some(marker) = &block.marker {
                 let (font, ink) = (FontId::proportional(14.0), Palette::of(ui.ctx()).faint);
-                let corner = gutter.right_top() - vec2(7.0, 0.0);
+                let corner = gutter.right_top() - vec2(7.0, -2.0);
                 ui.painter().text(corner, egui::Align2::RIGHT_TOP, marker, font, ink);
             }
             ui.vertical(|ui| match block.kind {
+                BlockKind::Cell(columns) => table(ui, index, group, columns),
                 BlockKind::Code => {
                     code(ui, &block.spans.iter().map(|it| &*it.text).collect::<String>())
                 }
-                _ => _ = ui.add(Label::new(lay_out(ui, &block)).wrap()),
+                _ => _ = ui.add(Label::new(lay_out(ui, block)).wrap()),
             });
         });
     }
+}
+
+fn table(ui: &mut Ui, index: usize, cells: &[Block], columns: usize) {
+    const GAP: f32 = 20.0;
+    let widest = (ui.available_width() / columns as f32 - GAP).max(GAP);
+    let grid = Grid::new(index).striped(true).spacing(vec2(GAP, 4.0)).max_col_width(widest);
+    grid.show(ui, |ui| {
+        for row in cells.chunks(columns) {
+            row.iter().for_each(|cell| _ = ui.add(Label::new(lay_out(ui, cell)).wrap()));
+            ui.end_row();
+        }
+    });
 }
 
 /// Draws text as it is, in a box.
@@ -103,6 +122,8 @@ struct Builder {
     style: Span,
     /// The lists and quotes that are open, each numbered list with its next number.
     nesting: Vec<Option<u64>>,
+    /// How many columns the latest table has.
+    columns: usize,
 }
 
 fn parse(markdown: &str) -> Vec<Block> {
@@ -134,7 +155,15 @@ impl Builder {
             Tag::Strong | Tag::TableHead => self.style.is_bold = true,
             Tag::Emphasis => self.style.is_italic = true,
             Tag::Strikethrough => self.style.is_struck = true,
-            Tag::TableCell if !self.current.spans.is_empty() => self.write("  ·  ", false),
+            Tag::Table(columns) => {
+                self.end_block();
+                self.columns = columns.len().max(1);
+            }
+            Tag::TableCell => {
+                self.current.kind = BlockKind::Cell(self.columns);
+                // An empty cell keeps its place.
+                self.write("", false);
+            }
             Tag::Heading { .. } | Tag::CodeBlock(_) => {
                 self.end_block();
                 let is_code = matches!(tag, Tag::CodeBlock(_));
@@ -158,7 +187,8 @@ impl Builder {
             TagEnd::Strong => self.style.is_bold = false,
             TagEnd::Emphasis => self.style.is_italic = false,
             TagEnd::Strikethrough => self.style.is_struck = false,
-            TagEnd::Link | TagEnd::Image | TagEnd::TableCell => {}
+            TagEnd::Link | TagEnd::Image => {}
+            TagEnd::TableCell => self.end_block(),
             _ => {
                 self.end_block();
                 self.style = Span::default();
@@ -188,7 +218,7 @@ mod tests {
 
     #[test]
     fn marks_become_structure_and_html_stays_text() {
-        let answer = "## Done\n\nIt **works** <b>now</b>.\n\n3. one\n   - `two`\n4. three\n\n```\na *b*\n```";
+        let answer = "## Done\n\nIt **works** <b>now</b>.\n\n3. one\n   - `two`\n4. three\n\n```\na *b*\n```\n\n| a | b |\n|-|-|\n| | d |";
         let line = |block: Block| {
             let text: String = block.spans.iter().map(|span| &*span.text).collect();
             format!("{:?} {} {} {text}", block.kind, block.depth, block.marker.unwrap_or_default())
@@ -200,6 +230,10 @@ mod tests {
             "Prose 2 • two",
             "Prose 1 4. three",
             "Code 0  a *b*\n",
+            "Cell(2) 0  a",
+            "Cell(2) 0  b",
+            "Cell(2) 0  ",
+            "Cell(2) 0  d",
         ];
         assert_eq!(parse(answer).into_iter().map(line).collect::<Vec<_>>(), expected);
     }

@@ -76,6 +76,7 @@ pub fn show(ui: &mut Ui, entry: &OverviewEntry, is_chosen: bool, now: u64) -> Re
     }
 
     let (fill, edge) = match (is_chosen, response.hovered()) {
+        (true, _) if response.has_focus() => (palette.accent_soft, palette.accent_soft),
         (true, _) => (palette.accent_soft, palette.accent_text),
         (_, true) => (palette.raised, palette.border),
         _ => (palette.card, palette.border),
