@@ -1,6 +1,7 @@
 //! The resident pet's wiring. It feeds the core events, carries out its effects and draws what it
 //! describes. It has no rules of its own.
 
+mod activity_writer;
 mod alerter;
 mod card_painter;
 mod effects;
@@ -18,8 +19,9 @@ mod window_finder;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
+use activity_writer::ActivityWriter;
 use alerter::Alerter;
 use card_painter::CardPainter;
 use deskimp_agents::Adapters;
@@ -81,6 +83,7 @@ struct App {
     /// As the core was last told.
     desktop_status: DesktopStatus,
     settings_writer: SettingsWriter,
+    activity_writer: ActivityWriter,
     pet_loader: PetLoader,
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
@@ -100,7 +103,8 @@ impl App {
         let (settings_writer, settings) = SettingsWriter::start(&paths, sender.clone());
         let state = state_file::read(&paths.state_file());
         let wanted = settings.pet.clone().or_else(|| state.recent_pets.first().cloned());
-        Self {
+        let (activity_writer, kept) = ActivityWriter::start(&paths);
+        let mut app = Self {
             pet_loader: PetLoader::start(&paths, &settings, wanted, sender.clone()),
             thumbnails: ThumbnailLoader::start(&paths, sender.clone()),
             fonts: LazyFonts::new(sender.clone()),
@@ -114,6 +118,7 @@ impl App {
             status_feed: Arc::default(),
             desktop_status: DesktopStatus::default(),
             settings_writer,
+            activity_writer,
             adapters: None,
             exit_watches: HashMap::new(),
             alerter: None,
@@ -121,6 +126,9 @@ impl App {
             menu: MenuPainter::default(),
             is_quitting: false,
             remove_socket: None,
-        }
+        };
+        app.core.handle(now, Event::Clock(SystemTime::now()));
+        app.core.handle(now, Event::Restored(kept));
+        app
     }
 }

@@ -16,14 +16,14 @@ const MAX_MESSAGES_A_TURN: usize = 64;
 
 impl DesktopClient for App {
     fn handle(&mut self, now: Instant, input: Input) {
-        // The machine may have slept since the last turn.
+        // The core must learn that the computer has slept before it looks at any timer.
         self.core.handle(now, Event::Clock(SystemTime::now()));
         self.core.handle(now, Event::Input(input));
     }
 
     fn update(&mut self, now: Instant, desktop: &mut dyn Desktop) -> Next {
-        self.configure(now, desktop);
         self.core.handle(now, Event::Clock(SystemTime::now()));
+        self.configure(now, desktop);
         self.core.handle(now, Event::Tick);
         self.apply_effects(now, desktop);
         let messages: Vec<_> = self.inbox.try_iter().take(MAX_MESSAGES_A_TURN).collect();
@@ -43,11 +43,16 @@ impl DesktopClient for App {
         }
         self.core.handle(now, Event::TurnEnded);
         self.apply_effects(now, desktop);
-        let is_watched = self.status_feed.publish(|| self.core.status(now));
-        let status_change = self.core.behavior().activities_change_at().filter(|_| is_watched);
-        let deadlines =
-            [self.core.poll_timeout(), self.cards.poll_timeout(), may_have_more.then_some(now)];
-        Next::Sleep(deadlines.into_iter().chain([status_change]).flatten().min())
+        self.status_feed.publish(|| self.core.status(now));
+        let presence = self.core.depends_on_presence().then(|| desktop.presence(now));
+        let ask_again = presence.and_then(|presence| presence.ask_again);
+        let deadlines = [
+            ask_again,
+            self.core.poll_timeout(),
+            self.cards.poll_timeout(),
+            may_have_more.then_some(now),
+        ];
+        Next::Sleep(deadlines.into_iter().flatten().min())
     }
 
     fn finish(&mut self) {
@@ -56,6 +61,7 @@ impl DesktopClient for App {
             self.apply_without_desktop(effect);
         }
         self.settings_writer.finish();
+        self.activity_writer.finish();
         // Clients that wait to hear that their change was saved get their answers.
         for message in self.inbox.try_iter().collect::<Vec<_>>() {
             if let Message::Reply(request, response) = message {
@@ -87,6 +93,10 @@ impl App {
         if status != self.desktop_status {
             self.desktop_status = status.clone();
             self.core.handle(now, Event::Desktop(status));
+        }
+        let is_away = desktop.presence(now).is_away;
+        if is_away != self.core.behavior().is_away() {
+            self.core.handle(now, Event::Away(is_away));
         }
     }
 

@@ -33,15 +33,14 @@ struct FeedState {
 }
 
 impl StatusFeed {
-    /// Takes the status if anyone watches it, and returns whether anyone does.
-    pub fn publish(&self, status: impl FnOnce() -> Status) -> bool {
+    /// Takes the status if anyone watches it.
+    pub fn publish(&self, status: impl FnOnce() -> Status) {
         let mut state = self.state();
         let status = (state.watchers > 0).then(status);
         if status != state.latest {
             state.latest = status;
             self.changed.notify_all();
         }
-        state.watchers > 0
     }
 
     /// Writes the status to a client now and at each change, until it leaves. `ask` gets the status

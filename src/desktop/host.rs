@@ -62,7 +62,7 @@ mod tests {
     use deskimp_core::model::scene::{Scene, WindowId};
 
     use super::*;
-    use crate::desktop::OverlayOptions;
+    use crate::desktop::{OverlayOptions, Presence};
 
     #[derive(Default)]
     struct FakeBackend {
@@ -94,6 +94,9 @@ mod tests {
         fn set_tray_menu(&mut self, _: Menu) {}
         fn set_tray_status(&mut self, _: TrayStatus) {}
         fn set_options(&mut self, _: OverlayOptions) {}
+        fn presence(&mut self, _: Instant) -> Presence {
+            Presence::default()
+        }
         fn renderer(&self) -> &'static str {
             "cpu"
         }

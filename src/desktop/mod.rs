@@ -18,6 +18,7 @@ mod macos;
 mod no_tabs;
 mod painter;
 mod pointer;
+mod presence;
 mod state_icon;
 #[cfg(any(windows, target_os = "macos", test))]
 mod system_hotkey;
@@ -53,6 +54,7 @@ pub use native::sound::{check_sound, play_sound};
 pub use native::{Apps, check_tray, probe, run};
 #[cfg(any(windows, target_os = "macos"))]
 pub use no_tabs::Tabs;
+pub use presence::Presence;
 
 #[cfg(windows)]
 use self::windows as native;
@@ -127,6 +129,9 @@ pub trait Desktop {
     fn show_menu(&mut self, _menu: Menu, _at: Point) -> bool {
         false
     }
+
+    /// Whether the user is at the machine. It is cheap to call in every turn.
+    fn presence(&mut self, now: Instant) -> Presence;
 
     /// What draws the main pet now: `gpu` or `cpu`.
     fn renderer(&self) -> &'static str;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use deskimp_core::activity::card::Typeface;
 use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_paint::canvas::Canvas;
 use deskimp_paint::fonts::{Fonts, Style};
@@ -58,7 +59,12 @@ impl FontProvider for SystemFontProvider {
 
     fn font_for(&self, request: &FallbackRequest) -> Option<FontInsert> {
         let is_bold = *request.family == bold_family();
-        let face = self.0.lock().ok()?.face_for(request.cluster, is_bold)?;
+        let typeface = match request.family {
+            FontFamily::Monospace => Typeface::Monospace,
+            _ if is_bold => Typeface::Bold,
+            _ => Typeface::Plain,
+        };
+        let face = self.0.lock().ok()?.face_for(request.cluster, typeface)?;
         // A variable font holds every weight, and any other ignores this.
         let weight: f32 = if is_bold { 700.0 } else { 400.0 };
         let coords = VariationCoords::new([(b"wght", weight)]);

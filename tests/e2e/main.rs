@@ -16,6 +16,7 @@ mod go;
 mod handling;
 mod install;
 mod instance;
+mod kept;
 mod menus;
 mod monitors;
 mod on_event;

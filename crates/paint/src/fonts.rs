@@ -123,9 +123,8 @@ impl Fonts {
     }
 
     /// The font that we would draw this letter in, if any has it.
-    pub fn face_for(&mut self, letter: &str, is_bold: bool) -> Option<InstalledFont> {
-        let style = if is_bold { Style::bold(16.0, 1.0) } else { Style::plain(16.0, 1.0) };
-        let line = self.shape(letter, style, 16.0, None);
+    pub fn face_for(&mut self, letter: &str, typeface: Typeface) -> Option<InstalledFont> {
+        let line = self.shape(letter, Style::of(typeface, 1.0), 16.0, None);
         let glyph =
             line.layout_runs().next()?.glyphs.first().filter(|glyph| glyph.glyph_id != 0)?;
         let font = self.system.get_font(glyph.font_id, glyph.font_weight)?;

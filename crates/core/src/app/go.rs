@@ -60,7 +60,10 @@ impl GoState {
 impl Core {
     /// Does what a click on a card does, and answers `request` once the result is known.
     pub(super) fn go(&mut self, now: Instant, id: Option<&str>, request: Option<RequestId>) {
-        let activity = match (self.go.choose(now, &self.behavior, id), request) {
+        let chosen = self.go.choose(now, &self.behavior, id);
+        let chosen =
+            chosen.or_else(|cause| id.and_then(|id| self.past_result(now, id)).ok_or(cause));
+        let activity = match (chosen, request) {
             (Ok(activity), _) => activity,
             (Err(cause), Some(request)) => return self.reply(request, Response::refused(cause)),
             (Err(_), None) => return,

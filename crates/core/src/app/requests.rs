@@ -24,6 +24,7 @@ impl Core {
             Request::Status | Request::Watch => response.status = Some(self.status(now)),
             Request::Go { id: wanted } => return self.go(now, wanted.as_deref(), Some(id)),
             Request::HandOver => response.handed_over = Some(self.hand_over(now)),
+            Request::Overview { after } => return self.handle_overview(now, id, after),
             Request::Doctor => {
                 return self.effects.push_back(Effect::Diagnose(id, self.diagnostics()));
             }

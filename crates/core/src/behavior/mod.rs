@@ -19,7 +19,7 @@ mod refresh;
 mod timers;
 pub mod tips;
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -224,7 +224,13 @@ impl Behavior {
             // A pointer that was left on a card would keep new ones waiting.
             self.cards.contract();
         }
+        self.activities.set_away(now, is_away);
         self.refresh(now);
+    }
+
+    /// The threads that have come, changed or gone since the last call.
+    pub fn take_changed(&mut self) -> HashSet<ThreadId> {
+        self.activities.take_changed()
     }
 
     /// Takes whether each thread, as it was at this serial, is in front.

@@ -9,6 +9,7 @@ mod checks;
 mod desktop;
 mod go;
 mod handling;
+mod kept;
 mod menus;
 mod properties;
 mod real_pets;
