@@ -68,6 +68,11 @@ impl CardPainter {
         self.due
     }
 
+    /// Whether the last scenes showed the cards as they are, and at rest.
+    pub fn is_settled(&self) -> bool {
+        self.shown.is_some() && self.due.is_none()
+    }
+
     fn paint(&mut self, now: Instant, behavior: &Behavior, fonts: &mut LazyFonts, theme: Theme) {
         let (layout, before) = (behavior.layout(), std::mem::take(&mut self.painted));
         let mut sprite = |subject, size, paint: &mut dyn FnMut() -> Option<Sprite>| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use deskimp_agents::{Adapters, Emit};
+use deskimp_agents::{AdapterCommand, Adapters, Emit};
 use deskimp_core::activity::Host;
 use deskimp_core::app::{Effect, Event, RequestId};
 use deskimp_core::model::diagnostic::Diagnostic;
@@ -69,11 +69,15 @@ impl App {
                     adapters.set_listed_homes(homes);
                 }
             }
-            Effect::PassHook(agent, payload) => {
-                if let Some(adapters) = &self.adapters {
-                    adapters.handle_hook(agent, payload);
-                }
+            Effect::PassHook(agent, payload) => self.tell(agent, AdapterCommand::Hook(payload)),
+            Effect::Instruct { host: Host::Local, agent, instruction } => {
+                self.tell(&agent, AdapterCommand::Instruct(instruction))
             }
+            Effect::SetAnswering(mode) => {
+                self.adapters.iter().for_each(|it| it.set_answering(mode))
+            }
+            Effect::OpenReply(prompt, _) => self.sender.event(Event::PromptClosed(prompt)),
+            Effect::Instruct { .. } | Effect::ReplyOutcome(..) => {}
             Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),
             Effect::UnwatchProcess(pid) => drop(self.exit_watches.remove(&pid)),
@@ -103,6 +107,12 @@ impl App {
     pub(super) fn reply(&mut self, request: RequestId, response: Response) {
         if let Some(reply) = self.replies.remove(&request) {
             reply.send(response);
+        }
+    }
+
+    fn tell(&self, agent: &str, command: AdapterCommand) {
+        if let Some(adapters) = &self.adapters {
+            adapters.send(agent, command);
         }
     }
 

@@ -123,6 +123,7 @@ impl App {
     }
 
     fn draw(&mut self, now: Instant, desktop: &mut dyn Desktop) {
+        let started = Instant::now();
         if self.core.is_opening_menu()
             && let Some(fonts) = self.fonts.get()
         {
@@ -135,5 +136,8 @@ impl App {
         let in_window = |(layer, scene)| (WindowId { pet: PetId::MAIN, layer }, scene);
         desktop.present(scenes.into_iter().map(in_window).collect());
         desktop.follow_pointer(behavior.wants_pointer(now));
+        if self.cards.is_settled() {
+            self.core.handle(now, Event::CardsDrawn(now + started.elapsed()));
+        }
     }
 }

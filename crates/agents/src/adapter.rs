@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use deskimp_core::activity::AgentEvent;
+use deskimp_core::activity::dialog::{AnsweringMode, Instruction};
 use deskimp_core::agents::AgentInfo;
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::Worker;
@@ -23,10 +24,14 @@ pub type Emit = Arc<dyn Fn(AgentEvent) + Send + Sync>;
 pub type CommandSender = Box<dyn Fn(AdapterCommand) + Send>;
 
 /// What the pet can tell an adapter.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum AdapterCommand {
     /// The agent ran `deskimp hook` with this payload.
     Hook(Value),
+    /// Every adapter of the agent gets this. The one that has the thread sends an
+    /// [`AgentEvent::Outcome`], and the others do nothing.
+    Instruct(Instruction),
+    SetAnswering(AnsweringMode),
     /// Return from [`Adapter::run`].
     Stop,
 }
@@ -92,11 +97,16 @@ impl Adapters {
         self.other_homes.send(HomesCommand::List(homes));
     }
 
-    /// Passes a hook's payload to each adapter of the agent with this name.
-    pub fn handle_hook(&self, agent: &'static str, payload: Value) {
+    /// Passes a command to each adapter of the agent with this name.
+    pub fn send(&self, agent: &str, command: AdapterCommand) {
         for adapter in self.usual.iter().filter(|adapter| adapter.agent() == agent) {
-            adapter.send(AdapterCommand::Hook(payload.clone()));
+            adapter.send(command.clone());
         }
-        self.other_homes.send(HomesCommand::Hook(agent, payload));
+        self.other_homes.send(HomesCommand::Send(agent.into(), command));
+    }
+
+    pub fn set_answering(&self, mode: AnsweringMode) {
+        self.usual.iter().for_each(|adapter| adapter.send(AdapterCommand::SetAnswering(mode)));
+        self.other_homes.send(HomesCommand::SetAnswering(mode));
     }
 }

@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use deskimp_core::activity::dialog::{AnsweringMode, Steering};
 use deskimp_core::activity::{AgentEvent, Report, State};
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::process;
@@ -24,6 +25,8 @@ pub struct RunningAdapter {
     agent: &'static str,
     /// Leads to the current adapter, and is replaced at each restart. `None` once stopped.
     commands: Arc<Mutex<Option<CommandSender>>>,
+    /// As last sent, for the adapter that a restart makes.
+    answering: Arc<Mutex<AnsweringMode>>,
     /// Nothing is sent on this. Dropping it ends the pause before a restart.
     _keep_restarting: Sender<()>,
 }
@@ -43,6 +46,8 @@ impl RunningAdapter {
         let commands = Arc::new(Mutex::new(Some(sender)));
         let (keep_restarting, stopped) = mpsc::channel();
         let (agent, current) = (A::AGENT.name, Arc::clone(&commands));
+        let answering = Arc::<Mutex<AnsweringMode>>::default();
+        let mode = Arc::clone(&answering);
         process::spawn_named(agent, move || {
             let mut pause = Duration::ZERO;
             loop {
@@ -56,7 +61,10 @@ impl RunningAdapter {
                 let (next, sender) = A::new(home.clone(), Arc::clone(&recording));
                 adapter = next;
                 match &mut *lock(&current) {
-                    Some(old) => *old = sender,
+                    Some(old) => {
+                        sender(AdapterCommand::SetAnswering(*lock(&mode)));
+                        *old = sender;
+                    }
                     None => break,
                 }
                 let withdrawn = lock(&reported).after_panic(agent, pause);
@@ -68,7 +76,7 @@ impl RunningAdapter {
             let withdrawn = lock(&reported).after_stop(agent);
             withdrawn.into_iter().for_each(&*emit);
         });
-        Self { agent, commands, _keep_restarting: keep_restarting }
+        Self { agent, commands, answering, _keep_restarting: keep_restarting }
     }
 
     /// The name of the agent that it follows.
@@ -77,6 +85,9 @@ impl RunningAdapter {
     }
 
     pub fn send(&self, command: AdapterCommand) {
+        if let AdapterCommand::SetAnswering(mode) = command {
+            *lock(&self.answering) = mode;
+        }
         if let Some(send) = &*lock(&self.commands) {
             send(command);
         }
@@ -96,6 +107,7 @@ impl Drop for RunningAdapter {
 #[derive(Default)]
 struct Reported {
     unfinished_ids: BTreeSet<String>,
+    steered_ids: BTreeSet<String>,
     source_names: BTreeSet<String>,
 }
 
@@ -106,6 +118,10 @@ impl Reported {
                 self.unfinished_ids.insert(id.clone());
             }
             AgentEvent::Report(report) => _ = self.unfinished_ids.remove(&report.id),
+            AgentEvent::Steering { id, steering } if *steering == Steering::default() => {
+                self.steered_ids.remove(id);
+            }
+            AgentEvent::Steering { id, .. } => _ = self.steered_ids.insert(id.clone()),
             AgentEvent::Source(source) => _ = self.source_names.insert(source.topic.name().into()),
             _ => {}
         }
@@ -119,20 +135,24 @@ impl Reported {
             pause.as_secs()
         );
         let failed = |name: &String| AgentEvent::Source(Diagnostic::missing(&**name, &detail));
-        self.source_names.iter().map(failed).chain(idle(&mut self.unfinished_ids, agent)).collect()
+        let failed: Vec<_> = self.source_names.iter().map(failed).collect();
+        failed.into_iter().chain(self.withdraw_threads(agent)).collect()
     }
 
     /// The same for an adapter that is no longer wanted.
     fn after_stop(&mut self, agent: &str) -> Vec<AgentEvent> {
-        let gone = self.source_names.iter().cloned().map(AgentEvent::SourceGone);
-        gone.chain(idle(&mut self.unfinished_ids, agent)).collect()
+        let gone = std::mem::take(&mut self.source_names).into_iter().map(AgentEvent::SourceGone);
+        gone.chain(self.withdraw_threads(agent)).collect()
     }
-}
 
-/// Takes the ids, and reports each as idle.
-fn idle(ids: &mut BTreeSet<String>, agent: &str) -> impl Iterator<Item = AgentEvent> {
-    let idle = |id| Report { id, agent: agent.into(), state: State::Idle, ..Report::default() };
-    std::mem::take(ids).into_iter().map(idle).map(AgentEvent::Report)
+    /// Reports each unfinished thread as idle, and none as one that can be steered.
+    fn withdraw_threads(&mut self, agent: &str) -> impl Iterator<Item = AgentEvent> {
+        let idle = |id| Report { id, agent: agent.into(), state: State::Idle, ..Report::default() };
+        let unsteered = |id| AgentEvent::Steering { id, steering: Steering::default() };
+        let idle =
+            std::mem::take(&mut self.unfinished_ids).into_iter().map(idle).map(AgentEvent::Report);
+        idle.chain(std::mem::take(&mut self.steered_ids).into_iter().map(unsteered))
+    }
 }
 
 /// The pause before a restart. It doubles each time, unless the adapter ran for a good while.

@@ -264,4 +264,6 @@ pub struct ButtonStatus {
     pub name: String,
     #[serde(flatten)]
     pub bounds: Rect,
+    /// Its card has held still for long enough, so it takes a click.
+    pub ready: bool,
 }

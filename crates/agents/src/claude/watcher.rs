@@ -47,7 +47,9 @@ impl Adapter for ClaudeAdapter {
         let shared = Arc::clone(&inbox);
         let commands = move |command| match command {
             // We install no hooks in Claude Code.
-            AdapterCommand::Hook(_) => {}
+            AdapterCommand::Hook(_)
+            | AdapterCommand::Instruct(_)
+            | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => shared.stop(),
         };
         (Self { home, emit, inbox }, Box::new(commands))

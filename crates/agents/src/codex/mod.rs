@@ -77,7 +77,9 @@ impl Adapter for CodexAdapter {
             AdapterCommand::Hook(payload) if payload["hook_event_name"] == "PermissionRequest" => {
                 inputs.offer(WatcherInput::Approval(payload));
             }
-            AdapterCommand::Hook(_) => {}
+            AdapterCommand::Hook(_)
+            | AdapterCommand::Instruct(_)
+            | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => inputs.send(WatcherInput::Stop),
         };
         (Self { home, emit, sender, queue, launched: Instant::now() }, Box::new(commands))

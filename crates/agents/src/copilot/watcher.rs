@@ -58,7 +58,9 @@ impl Adapter for CopilotAdapter {
         let (sender, messages) = mpsc::channel();
         let stop = sender.clone();
         let commands = move |command| match command {
-            AdapterCommand::Hook(_) => {}
+            AdapterCommand::Hook(_)
+            | AdapterCommand::Instruct(_)
+            | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => drop(stop.send(CopilotInput::Stop)),
         };
         (Self { home: CopilotHome { path }, emit, sender, messages }, Box::new(commands))

@@ -69,7 +69,7 @@ impl Adapter for GeminiAdapter {
                     watcher.search = Some(ShellSearch::starting(Instant::now()))
                 }
                 Ok(GeminiInput::Exited(id, pid)) => watcher.handle_exit(&id, pid),
-                Err(_) => {}
+                Ok(GeminiInput::Command(_)) | Err(_) => {}
             }
             watcher.advance(Instant::now());
         }

@@ -7,11 +7,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use deskimp_core::activity::dialog::AnsweringMode;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::name_watch::NameWatch;
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::{Inbox, Task};
-use serde_json::Value;
 
 pub use self::search::HomeKind;
 use self::search::HomeSearch;
@@ -25,7 +25,9 @@ const MAX_HOMES: usize = 16;
 pub enum HomesCommand {
     /// The folders in the setting `agent_homes`.
     List(Vec<PathBuf>),
-    Hook(&'static str, Value),
+    /// For the adapters of the agent with this name.
+    Send(String, AdapterCommand),
+    SetAnswering(AnsweringMode),
 }
 
 /// Follows the other homes until the inbox closes.
@@ -36,13 +38,22 @@ pub fn run(
     mut listed: Vec<PathBuf>,
     mut inbox: Inbox<HomesCommand>,
 ) {
-    let mut homes = OtherHomes { running: BTreeMap::new(), watch: None, trouble: None };
+    let mut homes = OtherHomes {
+        running: BTreeMap::new(),
+        watch: None,
+        trouble: None,
+        answering: AnsweringMode::Off,
+    };
     let mut task = Some(Task::FilesChanged);
     while let Some(current) = task {
         match current {
-            Task::Command(HomesCommand::Hook(agent, payload)) => {
+            Task::Command(HomesCommand::Send(agent, command)) => {
                 let adapters = homes.running.values().filter(|adapter| adapter.agent() == agent);
-                adapters.for_each(|adapter| adapter.send(AdapterCommand::Hook(payload.clone())));
+                adapters.for_each(|adapter| adapter.send(command.clone()));
+            }
+            Task::Command(HomesCommand::SetAnswering(mode)) => {
+                homes.answering = mode;
+                homes.running.values().for_each(|it| it.send(AdapterCommand::SetAnswering(mode)));
             }
             Task::Command(HomesCommand::List(folders)) => {
                 listed = folders;
@@ -63,6 +74,7 @@ struct OtherHomes {
     watch: Option<NameWatch>,
     /// What was last reported as wrong.
     trouble: Option<String>,
+    answering: AnsweringMode,
 }
 
 impl OtherHomes {
@@ -78,7 +90,11 @@ impl OtherHomes {
         let mut before = std::mem::take(&mut self.running);
         for (kind, home) in wanted {
             let key = (kind.agent.name, home.clone());
-            let start = || (kind.start)(home.clone(), naming_home(emit, shown(home, paths)));
+            let start = || {
+                let adapter = (kind.start)(home.clone(), naming_home(emit, shown(home, paths)));
+                adapter.send(AdapterCommand::SetAnswering(self.answering));
+                adapter
+            };
             let adapter = before.remove(&key).unwrap_or_else(start);
             self.running.insert(key, adapter);
         }

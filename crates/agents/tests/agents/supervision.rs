@@ -57,13 +57,13 @@ fn a_panic_is_reported_leaves_nothing_stuck_and_is_followed_by_a_restart() {
     assert_eq!(next(&events, report), thread(2, Working));
 
     let approval = json!({"hook_event_name": "PermissionRequest", "session_id": id(2)});
-    adapters.handle_hook("codex", approval.clone());
+    adapters.send("codex", deskimp_agents::AdapterCommand::Hook(approval.clone()));
     assert!(!next(&events, is_codex_ok));
     assert_eq!(next(&events, report), thread(2, Idle));
 
     assert_eq!(next(&events, report), thread(2, Working));
     assert!(next(&events, is_codex_ok));
-    adapters.handle_hook("codex", approval);
+    adapters.send("codex", deskimp_agents::AdapterCommand::Hook(approval));
     assert_eq!(next(&events, report), thread(2, Waiting));
 }
 

@@ -2,6 +2,7 @@
 
 pub mod card;
 mod details;
+pub mod dialog;
 pub mod kept;
 mod last_words;
 mod list;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 pub use self::details::{ContextUse, Details, Progress, Quota};
+use self::dialog::{Dialog, InstructionId, Steering};
 pub use self::last_words::{is_question, last_words};
 pub use self::list::{AWAY_AFTER, ActivityList, FocusObservation, MAX_ACTIVITIES};
 pub use self::subject::{ChangeKind, Choice, FileChange, LONGEST_SUBJECT, Question, Subject};
@@ -90,6 +92,13 @@ pub enum AgentEvent {
     Retitle { id: String, title: String },
     /// Replaces what an activity says if it is still listed. It never makes news.
     Describe { id: String, message: Option<String>, details: Box<Details> },
+    /// The request that a waiting thread's card can answer, or `None` once there is none. Send it
+    /// after the report of the wait. It also ends with that wait.
+    Dialog { id: String, dialog: Option<Box<Dialog>> },
+    /// What can be done to a thread, listed or not. It holds until the next such event.
+    Steering { id: String, steering: Steering },
+    /// An instruction has reached its agent, or why it has not, as a short sentence for the user.
+    Outcome(InstructionId, Result<(), String>),
     /// Whether a source is live, and what it can't see. It replaces the last one of that name.
     Source(Diagnostic),
     /// The source of this name is no longer followed.

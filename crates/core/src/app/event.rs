@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use serde_json::Value;
 
+use super::PromptId;
 use crate::activity::card::MeasureText;
+use crate::activity::dialog::{AnsweringMode, Instruction};
 use crate::activity::kept::{KeptChange, KeptThread};
 use crate::activity::window::{FindWindowError, Sighting, SoughtThread};
 use crate::activity::{Activity, AgentEvent, Host, ThreadId};
 use crate::alerts::{Alert, TrayStatus};
+use crate::behavior::ReplyHeading;
 use crate::behavior::popup::Measure;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Point;
@@ -80,6 +83,12 @@ pub enum Event {
     MenuOpened(Option<Box<dyn Measure>>),
     /// How to measure cards' text now that the fonts are loaded, or `None` once they are dropped.
     Fonts(Option<Box<dyn MeasureText>>),
+    /// The cards as they are now have been on screen, at rest, since this time.
+    CardsDrawn(Instant),
+    /// The user has sent this text from the window of an [`Effect::OpenReply`].
+    Typed(PromptId, String),
+    /// That window has closed, or could not open.
+    PromptClosed(PromptId),
     /// The windows are drawn and the loop is about to sleep, so this is the time to trim memory.
     TurnEnded,
     /// Something large has been dropped, so there is memory to hand back.
@@ -134,6 +143,17 @@ pub enum Effect {
     PassHook(&'static str, Value),
     /// Give this to the program that the `on_event` setting names.
     RunOnEvent(Box<StateChange>),
+    /// Pass what the user has said to this agent's adapters.
+    Instruct {
+        host: Host,
+        agent: String,
+        instruction: Instruction,
+    },
+    SetAnswering(AnsweringMode),
+    /// Open the prompt for a reply. Its text must come back by a way that nothing else can write to.
+    OpenReply(PromptId, ReplyHeading),
+    /// Tell that window that its text has arrived, or why not.
+    ReplyOutcome(PromptId, Result<(), String>),
     WatchProcess(u32),
     UnwatchProcess(u32),
     CheckHotkey,

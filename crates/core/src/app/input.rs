@@ -26,6 +26,8 @@ impl Core {
             Input::Pressed(button, point) => self.behavior.handle_press(now, button, point),
             Input::Released(button, point) => self.behavior.handle_release(now, button, point),
             Input::Wheel(notches) => self.behavior.handle_wheel(now, notches),
+            Input::Key(key) if !was_menu_open => self.behavior.handle_key(now, key),
+            Input::KeysLost => self.behavior.give_keys_back(now),
             Input::Key(_) | Input::MenuRefused => {}
             Input::FullScreen(covered) => self.behavior.set_full_screens(now, covered),
             Input::Hotkey(action) => self.handle_hotkey(now, action),
@@ -54,6 +56,7 @@ impl Core {
                 self.reply(request, Response { hotkey: Some(action), keys, ..Response::done() });
             }
             (None, HotkeyAction::Toggle) => self.toggle(now),
+            (None, HotkeyAction::Card) => self.behavior.open_for_keys(now),
             (None, HotkeyAction::Go) => self.go(now, None, None),
             (None, HotkeyAction::Ask) => {
                 self.effects.push_back(Effect::OpenWindow(AppWindowKind::Ask))

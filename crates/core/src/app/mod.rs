@@ -10,6 +10,7 @@ mod event;
 mod focus;
 mod go;
 mod input;
+mod instructions;
 mod journal;
 mod last_words;
 mod memory_trim;
@@ -27,6 +28,8 @@ use self::alerts::Alerts;
 use self::approvals::ApprovalChecks;
 pub use self::event::{DesktopStatus, Effect, Event, LoadedPet, RequestId};
 use self::focus::FocusChecks;
+use self::instructions::Instructions;
+pub use self::instructions::PromptId;
 use self::journal::Journal;
 use self::memory_trim::TrimTimer;
 use self::menus::{MenuModel, PopupState};
@@ -68,6 +71,7 @@ pub struct Core {
     overview_clients: OverviewClients,
     early_last_words: last_words::EarlyLastWords,
     focus: FocusChecks,
+    instructions: Instructions,
     approvals: ApprovalChecks,
     go: go::GoState,
     /// `None` while `on_event` is off.
@@ -104,6 +108,7 @@ impl Core {
             overview_clients: OverviewClients::default(),
             early_last_words: Default::default(),
             focus: FocusChecks::default(),
+            instructions: Instructions::default(),
             approvals: ApprovalChecks::default(),
             go: Default::default(),
             state_changes: None,
@@ -118,7 +123,14 @@ impl Core {
     }
 
     pub fn handle(&mut self, now: Instant, event: Event) {
-        if !matches!(event, Event::Tick | Event::Clock(_) | Event::Input(_) | Event::TurnEnded) {
+        if !matches!(
+            event,
+            Event::Tick
+                | Event::CardsDrawn(_)
+                | Event::Clock(_)
+                | Event::Input(_)
+                | Event::TurnEnded
+        ) {
             self.trim.note_work(now);
         }
         match event {
@@ -161,6 +173,9 @@ impl Core {
             }
             Event::NotificationClicked(id) => self.handle_notification_click(now, &id),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
+            Event::CardsDrawn(since) => return self.behavior.handle_cards_drawn(now, since),
+            Event::Typed(prompt, text) => self.handle_typed(now, prompt, text),
+            Event::PromptClosed(prompt) => self.instructions.forget_prompt(prompt),
             Event::Fonts(measure) => self.behavior.set_measure(now, measure),
             Event::TurnEnded => self.trim_if_due(now),
             Event::MemoryFreed => {}
@@ -179,8 +194,11 @@ impl Core {
         let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
         let chores = chores.chain([self.state_changes_timeout()]);
         let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
-        let chores = chores.chain([self.alerts_timeout()]);
-        let chores = chores.chain([self.menu.poll_timeout()]);
+        let chores = chores.chain([
+            self.alerts_timeout(),
+            self.menu.poll_timeout(),
+            self.instructions.poll_timeout(),
+        ]);
         chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
     }
 
@@ -228,7 +246,7 @@ impl Core {
     /// Does what any event may have made due.
     fn follow_up(&mut self, now: Instant) {
         self.greet_once();
-        self.take_behavior_effects();
+        self.take_behavior_effects(now);
         self.announce_state_changes(now);
         if !self.behavior.is_visible() {
             self.popup = PopupState::Closed;
@@ -236,6 +254,7 @@ impl Core {
         self.update_alerts(now);
         self.effects.extend(self.focus.next(now, &self.behavior).map(Effect::CheckFocus));
         self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
+        self.follow_instructions(now);
         let has_news = self.update_journal(now);
         if has_news {
             self.announce_overview(now);
@@ -243,7 +262,7 @@ impl Core {
         self.update_menu(now, has_news);
     }
 
-    fn take_behavior_effects(&mut self) {
+    fn take_behavior_effects(&mut self, now: Instant) {
         while let Some(effect) = self.behavior.poll_effect() {
             match effect {
                 BehaviorEffect::SaveSize(width) => self.save(Change::Size(width), None),
@@ -255,6 +274,8 @@ impl Core {
                     self.effects.push_back(Effect::CutFrames(width))
                 }
                 BehaviorEffect::Visit(thread) => self.effects.push_back(Effect::Visit(thread)),
+                BehaviorEffect::Instruct(target, kind) => self.instruct(now, target, kind, None),
+                BehaviorEffect::OpenReply(target, heading) => self.open_reply(target, heading),
                 BehaviorEffect::OpenMenu(at) => self.open_menu(at),
             }
         }
@@ -317,7 +338,7 @@ impl Core {
     /// Saves what was still waiting for a timer, and then asks to end.
     fn quit(&mut self, now: Instant) {
         self.behavior.handle_quit(now);
-        self.take_behavior_effects();
+        self.take_behavior_effects(now);
         self.effects.push_back(Effect::Quit);
     }
 

@@ -27,6 +27,13 @@ impl Core {
                 self.approvals.note_description(&id, &message, &details);
                 self.behavior.describe(now, &id, message.as_deref(), *details)
             }
+            AgentEvent::Dialog { id, dialog } => {
+                self.behavior.set_dialog(now, &ThreadId { host, key: id }, dialog.map(|it| *it))
+            }
+            AgentEvent::Steering { id, steering } => {
+                self.behavior.set_steering(now, ThreadId { host, key: id }, steering)
+            }
+            AgentEvent::Outcome(id, outcome) => self.handle_outcome(now, id, outcome),
             AgentEvent::Source(source) => {
                 self.sources.retain(|old| old.topic != source.topic);
                 self.sources.push(source);
@@ -64,6 +71,10 @@ impl Core {
         }
         if lineage.as_ref().is_some_and(|lineage| lineage.bytes() > MAX_LINEAGE_BYTES) {
             return Err(format!("a lineage may be at most {MAX_LINEAGE_BYTES} bytes"));
+        }
+        // A script must not put its own words around an agent's request.
+        if state == State::Waiting && self.behavior.has_dialog(&ThreadId::local(&id)) {
+            return Ok(());
         }
         let (words, answer) = self.early_last_words.take(&id, state).unzip();
         let (message, mut details) = (message.or(words), details.unwrap_or_default());

@@ -10,7 +10,7 @@ use crate::model::geometry::{Point, Rect, scaled};
 use crate::model::menu::Resize;
 use crate::model::monitor::Monitor;
 use crate::model::preferences::{Preferences, WIDTHS};
-use crate::protocol::{ActivityStatus, CardStatus, Request, Response, Status};
+use crate::protocol::{ActivityStatus, ButtonStatus, CardStatus, Request, Response, Status};
 
 impl Core {
     /// An arm that returns early leaves the answer to an effect.
@@ -99,9 +99,19 @@ impl Core {
 
     fn card_statuses(&self) -> Vec<CardStatus> {
         let monitor = self.behavior.placement().monitor().filter(|_| self.is_on_screen());
-        let status = |(bounds, card): &(Rect, Card)| {
-            let (id, bounds) = (card.thread()?.to_string(), monitor?.logical_bounds(*bounds));
-            Some(CardStatus { id, bounds, buttons: Vec::new() })
+        let status = |&(bounds, ref card): &(Rect, Card)| {
+            let (Card::Thread(content), monitor) = (card, monitor?) else { return None };
+            let buttons = content.buttons.iter().map(|button| ButtonStatus {
+                name: button.action.name(),
+                bounds: monitor.logical_bounds(button.bounds(bounds, monitor.scale)),
+                ready: content.is_armed,
+            });
+            let id = content.id.as_ref()?.to_string();
+            Some(CardStatus {
+                id,
+                bounds: monitor.logical_bounds(bounds),
+                buttons: buttons.collect(),
+            })
         };
         self.behavior.layout().cards.iter().filter_map(status).collect()
     }

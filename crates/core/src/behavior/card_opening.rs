@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::card_layout::{Arrangement, GAP};
 use crate::activity::ThreadId;
-use crate::activity::card::{BARE_HEIGHT, Card, CardContent, CardLayout};
+use crate::activity::card::{Asked, BARE_HEIGHT, Card, CardContent, CardLayout};
 use crate::model::geometry::{Point, Rect, scaled};
 
 const OPENS_AFTER: Duration = Duration::from_millis(400);
@@ -31,9 +31,11 @@ pub struct OpenCard {
     id: ThreadId,
     /// `None` while it has nothing to add to the closed card. It never shrinks.
     bounds: Option<Rect>,
-    /// The state of the thread that was scrolled. The next one is read from its start.
-    serial: u64,
+    /// The state, dialog and number of rows that were scrolled. The next is read from its start.
+    scrolled: (u64, Option<Asked>, usize),
     first_row: f32,
+    /// How many rows from the first have been in view.
+    rows_read: usize,
 }
 
 impl CardOpening {
@@ -66,6 +68,15 @@ impl CardOpening {
         }
     }
 
+    /// Opens a card now, unless it is open.
+    pub fn open(&mut self, id: ThreadId) {
+        if !matches!(self, Self::Open(open) if open.id == id) {
+            let scrolled = (0, None, 0);
+            *self =
+                Self::Open(OpenCard { id, bounds: None, scrolled, first_row: 0.0, rows_read: 0 });
+        }
+    }
+
     /// When a card will open.
     pub fn poll_timeout(&self) -> Option<Instant> {
         let Self::Resting { opens, .. } = self else { return None };
@@ -77,8 +88,8 @@ impl CardOpening {
         if let Self::Resting { id, opens, .. } = self
             && *opens <= now
         {
-            *self =
-                Self::Open(OpenCard { id: id.clone(), bounds: None, serial: 0, first_row: 0.0 });
+            let id = id.clone();
+            self.open(id);
         }
         let Self::Open(open) = self else { return None };
         Some(open)
@@ -108,10 +119,22 @@ impl OpenCard {
         let Some(own) = layout.cards.iter_mut().find(|(_, card)| is_own(card)) else { return };
         let Some(before) = self.bounds.or(adds.then_some(own.0)) else { return };
         let bounds = room.open_bounds(before, content.height());
-        if std::mem::replace(&mut self.serial, serial) != serial {
-            self.first_row = 0.0;
+        let grants = content.buttons.iter().any(|button| button.action.grants());
+        let scrolled = (serial, content.asked, if grants { content.rows.len() } else { 0 });
+        if std::mem::replace(&mut self.scrolled, scrolled) != scrolled {
+            (self.first_row, self.rows_read) = (0.0, 0);
+        }
+        if grants {
+            // No turn of the wheel skips a part of what would be allowed.
+            self.first_row = self.first_row.min(self.rows_read as f32);
         }
         content.fit(logical_height(bounds, layout.scale), self.first_row as usize);
+        if let Some(scroll) = content.scroll {
+            self.rows_read = self.rows_read.max(scroll.first + content.rows.len());
+            if self.rows_read < scroll.total {
+                content.withhold_allow("Scroll to the end to allow");
+            }
+        }
         let last_first_row = content.scroll.map_or(0, |scroll| scroll.first);
         self.first_row = self.first_row.min(last_first_row as f32 + 0.99);
         (self.bounds, *own) = (Some(bounds), (bounds, Card::Thread(content)));

@@ -7,11 +7,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::card_arming::CardArming;
 use super::card_layout::{self, Arrangement, LayoutContext};
 use super::card_opening::{CardOpening, logical_height};
 use super::card_text::{CardSource, CardWriter};
-use crate::activity::card::{CLOSE_SIDE, Card, CardContent, CardLayout, MeasureText, Wrapper};
-use crate::activity::window::FindWindowError;
+use crate::activity::card::{
+    Asked, Button, ButtonAction, CLOSE_SIDE, Card, CardContent, CardLayout, MeasureText, Wrapper,
+};
 use crate::activity::{Activity, ActivityList, Attention, State, ThreadId};
 use crate::model::geometry::{Point, Rect, scaled};
 
@@ -27,8 +29,32 @@ const TIP_LASTS: Duration = Duration::from_secs(60);
 pub enum CardTarget {
     Thread(ThreadId),
     Close(ThreadId),
+    /// `None` while it takes no click.
+    Button(Option<PressedButton>),
     Tip,
     More,
+}
+
+/// A button that takes clicks, and what its card showed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PressedButton {
+    pub thread: ThreadId,
+    pub asked: Option<Asked>,
+    pub action: ButtonAction,
+}
+
+impl PressedButton {
+    pub fn of(card: &CardContent, button: &Button) -> Option<Self> {
+        let thread = card.id.clone().filter(|_| card.is_armed)?;
+        Some(Self { thread, asked: card.asked, action: button.action })
+    }
+}
+
+/// The card that has the keyboard.
+struct KeyedCard {
+    id: ThreadId,
+    /// The button that Enter would press, and what it was for when it got the focus.
+    focus: Option<(ButtonAction, Option<Asked>)>,
 }
 
 /// The cards beside the pet, and what the user has done to them.
@@ -43,12 +69,14 @@ pub struct CardStack {
     held: Option<(LayoutContext, Arrangement)>,
     opening: CardOpening,
     writer: CardWriter,
+    pub arming: CardArming,
+    keyed: Option<KeyedCard>,
     /// How many cards the user has paged past while it has been open.
     skipped: usize,
     /// The unfinished activities whose cards were closed, each with its serial.
     collapsed: Vec<(ThreadId, u64)>,
-    /// Why a click did not lead to this thread, and until when to say so.
-    notice: Option<(ThreadId, FindWindowError, Instant)>,
+    /// Why a click on this thread had no effect, and until when to say so.
+    notice: Option<(ThreadId, String, Instant)>,
     /// One shows at a time, and its time starts once it has been shown.
     tip: VecDeque<(CardContent, Option<Instant>)>,
     /// A card of our own that has no time limit. Tip waits until it has gone.
@@ -71,8 +99,8 @@ impl CardStack {
         self.collapsed.push((activity.id.clone(), activity.serial));
     }
 
-    pub fn show_notice(&mut self, now: Instant, activity: &Activity, error: FindWindowError) {
-        self.notice = Some((activity.id.clone(), error, now + NOTICE_LASTS));
+    pub fn show_notice(&mut self, now: Instant, id: &ThreadId, notice: String) {
+        self.notice = Some((id.clone(), notice, now + NOTICE_LASTS));
         self.rearrange();
     }
 
@@ -110,17 +138,61 @@ impl CardStack {
 
     /// Acts as if the pointer had left, until it moves again.
     pub fn contract(&mut self) {
-        self.is_expanded = false;
+        (self.is_expanded, self.keyed) = (false, None);
         self.rearrange();
+    }
+
+    pub fn expand(&mut self) {
+        (self.is_expanded, self.keyed) = (true, None);
+        self.rearrange();
+    }
+
+    pub fn open_at_once(&mut self, id: ThreadId) {
+        self.opening.open(id);
+    }
+
+    /// Holds the cards still and this one open, wherever the pointer is.
+    pub fn give_keys_to(&mut self, id: ThreadId) {
+        self.keyed = Some(KeyedCard { id, focus: None });
+    }
+
+    pub fn finish_with_keys(&mut self) {
+        if self.keyed.is_some() {
+            self.contract();
+        }
+    }
+
+    pub fn keyed_card(&self) -> Option<&CardContent> {
+        self.card_of(&self.keyed.as_ref()?.id)
+    }
+
+    pub fn focus_button(&mut self, action: Option<ButtonAction>) {
+        let focus = action.zip(self.keyed_card().map(|card| card.asked));
+        self.keyed.iter_mut().for_each(|keyed| keyed.focus = focus);
+    }
+
+    /// Whether a button was given the focus, even if it has gone since.
+    pub fn has_focused_a_button(&self) -> bool {
+        self.keyed.as_ref().is_some_and(|keyed| keyed.focus.is_some())
+    }
+
+    fn card_of(&self, id: &ThreadId) -> Option<&CardContent> {
+        self.layout.cards.iter().find_map(|(_, card)| match card {
+            Card::Thread(content) if content.id.as_ref() == Some(id) => Some(content),
+            _ => None,
+        })
     }
 
     pub fn forget_pointer(&mut self) {
         self.pointer = None;
-        self.contract();
+        if self.keyed.is_none() {
+            self.contract();
+        }
     }
 
     pub fn clear(&mut self) {
         (self.layout, self.next_change) = (CardLayout::default(), None);
+        self.arming = CardArming::default();
         self.contract();
     }
 
@@ -134,13 +206,16 @@ impl CardStack {
 
     /// Expands the stack under the pointer. It stays expanded in the gaps between the pet and the cards.
     pub fn follow(&mut self, now: Instant, point: Point, pet: Rect, is_on_pet: bool) {
+        self.pointer = Some(point);
+        if self.keyed.is_some() {
+            return;
+        }
         let badge = self.layout.badge.as_ref().map(|badge| badge.bounds);
         let parts = || self.layout.cards.iter().map(|&(rect, _)| rect).chain(badge);
         let covered = self.held.as_ref().and_then(|(_, held)| held.layout.bounds_of_cards());
         let is_between =
             self.is_expanded && parts().chain(covered).fold(pet, Rect::union).contains(point);
         self.is_expanded = is_on_pet || is_between || parts().any(|rect| rect.contains(point));
-        self.pointer = Some(point);
         let under = match self.target_at(point) {
             Some(CardTarget::Thread(id)) => Some(id),
             _ => None,
@@ -158,6 +233,17 @@ impl CardStack {
         else {
             return Some(CardTarget::More);
         };
+        let is_under = |button: &&Button| button.bounds(*rect, self.layout.scale).contains(point);
+        if let Some(button) = face.buttons.iter().find(is_under) {
+            return Some(CardTarget::Button(PressedButton::of(face, button)));
+        }
+        if face.withheld.iter().any(|advice| is_under(&advice)) {
+            return Some(if face.is_open {
+                CardTarget::Button(None)
+            } else {
+                CardTarget::Thread(face.id.clone()?)
+            });
+        }
         let side = scaled(CLOSE_SIDE, self.layout.scale);
         let is_on_close = Rect::new(rect.right() - side, rect.y, side, side).contains(point);
         Some(face.id.clone().map_or(
@@ -171,6 +257,9 @@ impl CardStack {
         self.collapsed
             .retain(|(id, serial)| activities.get(id).is_some_and(|it| it.serial == *serial));
         self.notice.take_if(|(_, _, until)| *until <= now);
+        if self.keyed.as_ref().is_some_and(|keyed| activities.get(&keyed.id).is_none()) {
+            self.contract();
+        }
         if !self.is_expanded {
             self.skipped = 0;
         }
@@ -196,12 +285,25 @@ impl CardStack {
                 fresh.layout
             }
         };
+        if let Some(keyed) = self.keyed.as_ref().filter(|_| self.opening.bounds().is_none()) {
+            self.opening.open(keyed.id.clone());
+        }
         self.open_card(source);
+        self.arming.follow(&mut self.layout);
 
         for (rect, card) in &mut self.layout.cards {
             let Card::Thread(face) = card else { continue };
             face.is_hovered =
                 self.is_expanded && self.pointer.is_some_and(|pointer| rect.contains(pointer));
+            let keyed = self.keyed.as_ref().filter(|keyed| face.id.as_ref() == Some(&keyed.id));
+            face.is_hovered |= keyed.is_some();
+            for button in &mut face.buttons {
+                let bounds = button.bounds(*rect, self.layout.scale);
+                button.is_hovered =
+                    face.is_hovered && self.pointer.is_some_and(|it| bounds.contains(it));
+                button.is_focused =
+                    keyed.is_some_and(|it| it.focus == Some((button.action, face.asked)));
+            }
             if let (None, None, Some((_, until))) = (&face.id, &self.alert, self.tip.front_mut()) {
                 until.get_or_insert(now + TIP_LASTS);
             }
@@ -211,6 +313,7 @@ impl CardStack {
         let ends = [
             self.writer.finish(is_shown),
             self.opening.poll_timeout(),
+            self.arming.poll_timeout(),
             self.notice.as_ref().map(|notice| notice.2),
             self.tip.front().and_then(|tip| tip.1).filter(|_| self.held.is_none()),
         ];
@@ -221,7 +324,7 @@ impl CardStack {
         let mut parts = layout.bounds_of_cards().into_iter().chain(self.layout.bounds_of_cards());
         let is_on =
             |pointer| self.opening.bounds().is_some() || parts.any(|it| it.contains(pointer));
-        self.is_expanded && self.pointer.is_some_and(is_on)
+        self.keyed.is_some() || (self.is_expanded && self.pointer.is_some_and(is_on))
     }
 
     /// The cards as they would be with nothing held, and how many activities would have one.
@@ -266,16 +369,14 @@ impl CardStack {
         let mut opening = std::mem::take(&mut self.opening);
         let held = self.held.take();
         if let (Some(open), Some((_, room))) = (opening.open_card(source.now), &held) {
-            let closed = self.layout.cards.iter().find_map(|(_, card)| match card {
-                Card::Thread(face) if face.id.as_ref() == Some(open.id()) => Some(face.clone()),
-                _ => None,
-            });
-            let closed = closed.unwrap_or_default();
+            let closed = self.card_of(open.id()).cloned().unwrap_or_default();
             let (content, serial) = match source.activities.get(open.id()) {
                 Some(it) => (self.face(source, it, Some(room.open_width())), it.serial),
                 None => (CardContent { is_open: true, ..closed.clone() }, 0),
             };
-            let adds = content.rows != closed.rows
+            let adds = self.keyed.is_some()
+                || content.rows != closed.rows
+                || content.buttons.len() != closed.buttons.len()
                 || !content.footer.is_empty()
                 || content.checkout != closed.checkout
                 || self.writer.is_cut(&closed);
@@ -329,7 +430,7 @@ impl CardStack {
         open_width: Option<i32>,
     ) -> CardContent {
         let notice = self.notice.as_ref().filter(|(noticed, ..)| *noticed == activity.id);
-        let notice = notice.map(|(_, lost, _)| lost.to_string());
+        let notice = notice.map(|(_, notice, _)| notice.clone());
         self.writer.write(source, activity, open_width, notice, self.is_expanded)
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use super::dialogs::{Dialogs, OpenDialog};
 use crate::activity::card::{
-    BodyWriter, CARD_WIDTH, CardContent, CardRow, Tone, Typeface, Wrapper,
+    BodyWriter, Button, ButtonAction, CARD_WIDTH, CardContent, CardRow, Tone, Typeface, Wrapper,
 };
 use crate::activity::{Activity, ActivityList, State, Subject, ThreadId};
 use crate::model::wall_clock::WallClock;
@@ -20,6 +21,8 @@ pub struct CardSource<'a> {
     pub now: Instant,
     pub clock: WallClock,
     pub activities: &'a ActivityList,
+    /// `None` while answering is turned off.
+    pub dialogs: Option<&'a Dialogs>,
     pub is_private: bool,
     pub is_away: bool,
 }
@@ -64,6 +67,24 @@ impl CardWriter {
         card.elapsed = elapsed(now.saturating_duration_since(activity.since), with_seconds);
         self.note_change(next_tick(now, activity.since, with_seconds));
         card.rows.extend(notice.map(|notice| CardRow::text(notice, Tone::Notice)));
+        if let Some(open) = source.dialogs.and_then(|dialogs| dialogs.get(&activity.id)) {
+            self.write_dialog(
+                &mut card,
+                activity,
+                open,
+                open_width.unwrap_or(CARD_WIDTH),
+                is_private,
+            );
+            return card;
+        }
+        let steering = source.dialogs.map(|it| it.steering(&activity.id)).unwrap_or_default();
+        let offers = [
+            (ButtonAction::Reply, steering.can_reply && activity.state != State::Waiting),
+            (ButtonAction::Stop, steering.can_stop && activity.state == State::Working),
+        ];
+        let actions =
+            offers.into_iter().filter_map(|(action, is_offered)| is_offered.then_some(action));
+        card.buttons.extend(Button::in_header(actions));
         if is_private {
             return card;
         }
@@ -84,6 +105,35 @@ impl CardWriter {
     pub fn is_cut(&mut self, card: &CardContent) -> bool {
         let mut texts = card.rows.iter().map(CardRow::words).chain([card.title.clone()]);
         texts.any(|text| !self.wrapper.fits(&text, Typeface::Bold, SURELY_FITS))
+    }
+
+    /// Allow goes on a card only beside every character of the request.
+    fn write_dialog(
+        &mut self,
+        card: &mut CardContent,
+        activity: &Activity,
+        open: &OpenDialog,
+        width: i32,
+        is_private: bool,
+    ) {
+        card.asked = Some(open.asked());
+        if is_private && !open.is_revealed {
+            let reveal = vec![(ButtonAction::Reveal, "Show the request".into())];
+            card.buttons = Button::in_rows(reveal, &mut self.wrapper, width);
+            return;
+        }
+        let (folder, question) = (activity.details.folder.as_deref(), open.asked().question);
+        let writer = BodyWriter::new(&mut self.wrapper, width);
+        let (body, is_whole) = writer.dialog(&open.dialog, folder, question, card.is_open);
+        card.rows.extend(body.rows);
+        card.buttons = Button::in_rows(open.choices(), &mut self.wrapper, width);
+        for button in &mut card.buttons {
+            button.is_ticked =
+                matches!(button.action, ButtonAction::Option(it) if open.ticked.contains(&it));
+        }
+        if !is_whole {
+            card.withhold_allow("Rest here to read it all");
+        }
     }
 
     fn follow_call(&mut self, now: Instant, activity: &Activity) {

@@ -96,6 +96,9 @@ impl Behavior {
                     .filter(|pressed| self.cards.target_at(point).as_ref() == Some(pressed))
                 {
                     _ if self.last_cleared.is_some_and(|then| now < then + DOUBLE_CLICK) => {}
+                    Some(CardTarget::Button(pressed)) => {
+                        pressed.into_iter().for_each(|pressed| self.press_button(pressed))
+                    }
                     Some(target) => {
                         self.click_card(now, target);
                         self.cards.rearrange();
@@ -143,7 +146,7 @@ impl Behavior {
                 // The user has gone there, wherever the pointer was left.
                 self.cards.contract();
             }
-            Err(error) => self.cards.show_notice(now, activity, error),
+            Err(error) => self.cards.show_notice(now, &activity.id, error.to_string()),
         }
         self.refresh(now);
     }
@@ -159,6 +162,7 @@ impl Behavior {
         let id = match &target {
             CardTarget::Thread(id) | CardTarget::Close(id) => id,
             CardTarget::Tip => return self.cards.close_tip(),
+            CardTarget::Button(_) => return,
             CardTarget::More => return self.cards.turn_page(),
         };
         self.cards.close_notice(id);
@@ -174,7 +178,7 @@ impl Behavior {
         }
     }
 
-    fn visit(&mut self, now: Instant, activity: Activity) {
+    pub(super) fn visit(&mut self, now: Instant, activity: Activity) {
         let is_finished = activity.state.is_finished();
         if is_finished {
             self.last_cleared = Some(now);
@@ -185,7 +189,7 @@ impl Behavior {
             // There is nowhere to go, so the card itself is all there is to see.
             self.clear(&activity);
         } else {
-            self.cards.show_notice(now, &activity, FindWindowError::Unknown);
+            self.cards.show_notice(now, &activity.id, FindWindowError::Unknown.to_string());
         }
     }
 

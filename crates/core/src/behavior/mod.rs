@@ -4,10 +4,14 @@
 //! out the results.
 
 mod animator;
+mod answering;
+mod card_arming;
+mod card_keys;
 mod card_layout;
 mod card_opening;
 mod card_stack;
 mod card_text;
+mod dialogs;
 mod full_screen;
 pub mod gaze;
 mod input;
@@ -24,8 +28,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use animator::{AnimationRequest, Animator};
+pub use answering::{ReplyHeading, ReplyTarget};
+pub use card_arming::HOLDS_STILL_FOR;
 pub use card_layout::with_room_for_cards;
 use card_stack::{CardStack, CardTarget};
+use dialogs::Dialogs;
 use full_screen::FullScreens;
 use gaze::Gaze;
 pub use placement::Placement;
@@ -33,9 +40,10 @@ use pointer_state::PointerState;
 use timers::{Timer, Timers};
 
 use crate::activity::card::{CardContent, CardLayout, MeasureText};
+use crate::activity::dialog::InstructionKind;
 use crate::activity::window::{Namesakes, SoughtThread};
 use crate::activity::{
-    Activity, ActivityList, Attention, Details, FocusObservation, Host, Report, ThreadId,
+    Activity, ActivityList, Attention, Details, FocusObservation, Host, Report, State, ThreadId,
 };
 use crate::model::geometry::{Point, Rect};
 use crate::model::menu::Resize;
@@ -54,6 +62,8 @@ pub enum BehaviorEffect {
     /// The pet is now drawn this many device pixels wide.
     CutFrames(i32),
     OpenMenu(Point),
+    Instruct(ReplyTarget, InstructionKind),
+    OpenReply(ReplyTarget, ReplyHeading),
     /// Go to where this thread lives.
     Visit(Box<SoughtThread>),
 }
@@ -73,6 +83,7 @@ pub struct Behavior {
     /// When an activity next expires or yields.
     activities_change_at: Option<Instant>,
     namesakes: Namesakes,
+    dialogs: Dialogs,
     placement: Placement,
     cards: CardStack,
     pressed_card: Option<CardTarget>,
@@ -100,6 +111,7 @@ impl Behavior {
             activities: ActivityList::default(),
             activities_change_at: None,
             namesakes: Namesakes::default(),
+            dialogs: Dialogs::default(),
             placement: Placement::new(width, places),
             cards: CardStack::default(),
             pressed_card: None,
@@ -187,6 +199,9 @@ impl Behavior {
             report.launch.shown_state(report.state, self.preferences.show_unattended_results);
         let id = ThreadId { host: host.clone(), key: report.id.clone() };
         self.activities.report_from(now, host, Report { state, ..report });
+        if state != State::Waiting {
+            self.dialogs.set(&id, None);
+        }
         self.note_name(&id);
         self.refresh(now);
     }
@@ -285,6 +300,10 @@ impl Behavior {
         if self.timers.expire(Timer::Wheel, now) {
             self.save_size();
         }
+        if self.timers.expire(Timer::Keys, now) {
+            self.cards.finish_with_keys();
+        }
+        self.cards.arming.handle_timeout(now);
         self.give_up_on_pointer(now);
         self.refresh(now);
     }

@@ -60,12 +60,16 @@ impl Behavior {
         self.placement.set_stand_in(self.preferences.mini.then(|| card_layout::badge_size(states)));
         self.mind_full_screen(now);
         self.ask_for_frames();
+        if self.preferences.privacy && !self.cards.is_expanded() {
+            self.dialogs.conceal();
+        }
         let Some(context) = self.context() else {
             self.cards.clear();
             self.timers = Timers::default();
             return;
         };
         let source = CardSource {
+            dialogs: Some(&self.dialogs).filter(|_| self.preferences.answering),
             now,
             clock: self.clock,
             activities: &self.activities,

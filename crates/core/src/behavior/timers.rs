@@ -17,6 +17,8 @@ pub enum Timer {
     Cards,
     /// The pointer has stayed out of our sight.
     Leave,
+    /// No key has come for the card that has the keyboard.
+    Keys,
     /// The wheel has stopped turning.
     Wheel,
 }

@@ -15,6 +15,7 @@ pub enum HotkeyAction {
     Toggle,
     Ask,
     Go,
+    Card,
 }
 
 /// What one [`HotkeyAction`] is called in each place.
@@ -35,7 +36,7 @@ pub struct HotkeyWords {
 
 impl HotkeyAction {
     /// In the order of the variants. Of two that are given the same keys, the earlier keeps them.
-    pub const ALL: [Self; 3] = [Self::Toggle, Self::Ask, Self::Go];
+    pub const ALL: [Self; 4] = [Self::Toggle, Self::Ask, Self::Go, Self::Card];
 
     pub fn words(self) -> HotkeyWords {
         match self {
@@ -54,6 +55,14 @@ impl HotkeyAction {
                 effect: "opens the prompt",
                 title: "Ask an agent",
                 verb: "ask",
+            },
+            Self::Card => HotkeyWords {
+                command: "card",
+                setting: "card_hotkey",
+                topic: "card hotkey",
+                effect: "opens the leading card for keys",
+                title: "Open the leading card for keys",
+                verb: "open a card",
             },
             Self::Go => HotkeyWords {
                 command: "go",

@@ -15,8 +15,10 @@ pub enum Input {
     Released(Button, Point),
     /// Notches turned, positive away from the user. Touchpads send fractions.
     Wheel(f32),
-    /// Arrives only while our pop-up menu is open.
+    /// Arrives only while our pop-up menu is open, or a card has the keyboard.
     Key(Key),
+    /// A card could not take the keyboard, or another window has taken it.
+    KeysLost,
     Hotkey(HotkeyAction),
     /// The user chose from a menu that the system drew.
     Chose(Action),

@@ -31,6 +31,8 @@ pub struct Preferences {
     pub mini: bool,
     /// Titles and messages are not shown.
     pub privacy: bool,
+    /// Cards have buttons that answer, reply and stop.
+    pub answering: bool,
     pub hide_for_full_screen: bool,
     /// How long finished work stays if it is never seen.
     pub clear_after: Duration,
@@ -46,6 +48,7 @@ impl Default for Preferences {
             reduced_motion: false,
             mini: false,
             privacy: false,
+            answering: true,
             hide_for_full_screen: true,
             clear_after: Duration::from_secs(3600),
             show_unattended_results: false,

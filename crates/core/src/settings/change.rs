@@ -84,6 +84,7 @@ impl Change {
             HotkeyAction::Toggle => Self::Hotkey(hotkey),
             HotkeyAction::Ask => Self::AskHotkey(hotkey),
             HotkeyAction::Go => Self::GoHotkey(hotkey),
+            HotkeyAction::Card => Self::CardHotkey(hotkey),
         }
     }
 }

@@ -134,6 +134,14 @@ settings_table! {
         read: read::hotkey,
         write: write::hotkey,
     }
+    CardHotkey(Option<Hotkey>) {
+        key: "card_hotkey",
+        description: r#"Opens the leading card for keys, such as "super+alt+k""#,
+        example: r#""off""#,
+        field: hotkeys[HotkeyAction::Card],
+        read: read::hotkey,
+        write: write::hotkey,
+    }
     AskAgent(String) {
         key: "ask_agent",
         description: r#"The agent that the prompt starts, such as "codex" or "claude""#,
@@ -219,6 +227,14 @@ settings_table! {
         description: "Notifications give the thread's title, project and message",
         example: "false",
         field: alerts.notification_text,
+        read: read::switch,
+        write: write::plain,
+    }
+    Answering(bool) {
+        key: "answering",
+        description: "Cards have buttons that answer agents, reply to them and stop them",
+        example: "true",
+        field: preferences.answering,
         read: read::switch,
         write: write::plain,
     }

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod animation;
+mod answering;
 mod card_pointing;
 mod card_text;
 mod cards;

@@ -37,7 +37,7 @@ fn each_change_of_state_is_told_once_and_in_order() {
         rig.report(windowless(id, state));
         rig.wait(1);
     }
-    rig.request(Request::LastWords { id: "a".into(), message: "All done".into() });
+    rig.request(Request::LastWords { id: "a".into(), message: "All done".into(), subject: None });
     let expected = ["a idle>working", "b idle>waiting", "a working>review", "b waiting>idle"];
     assert_eq!(told(&mut rig), expected);
 
@@ -101,7 +101,7 @@ fn it_is_silent_and_sets_no_timer_until_it_is_set_and_then_tells_only_news() {
     rig.request(Request::Hide);
     rig.report(windowless("a", Review));
     rig.wait(1);
-    assert_eq!(rig.core.poll_timeout(), None);
+    assert_eq!(rig.core.poll_timeout(), rig.core.behavior().activities_change_at());
 
     let (before, after) = (Box::default(), Box::new(with_program()));
     rig.handle(Event::SettingsEdited { before, after });

@@ -47,7 +47,9 @@ impl CardBrush<'_> {
             colour,
             without_right(title, self.px(8)),
         );
-        self.origin(content, origin);
+        let icons = content.buttons.iter().filter(|button| button.is_in_header());
+        let right = icons.map(|button| button.bounds(body, scale).x - self.px(4)).min();
+        self.origin(content, Rect { width: right.unwrap_or(origin.right()) - origin.x, ..origin });
     }
 
     fn origin(&mut self, content: &CardContent, mut row: Rect) {

@@ -1,6 +1,7 @@
 //! Painting one card. Lengths are logical pixels.
 
 mod agent_mark;
+mod buttons;
 mod header;
 mod rows;
 
@@ -33,6 +34,7 @@ pub fn paint(
             brush.panel(content);
             brush.header(content);
             brush.rows(content);
+            brush.buttons(content);
         }
         Card::More(count) => {
             brush.panel(&CardContent::default());

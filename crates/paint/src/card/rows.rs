@@ -21,7 +21,8 @@ const PROGRESS_BAR: i32 = 44;
 impl CardBrush<'_> {
     pub(super) fn rows(&mut self, content: &CardContent) {
         let top = self.body.y + self.px(HEADER_HEIGHT);
-        let footer = self.body.bottom() - self.px(height_of(&content.footer) + BOTTOM_PADDING);
+        let footer = self.body.bottom()
+            - self.px(height_of(&content.footer) + content.button_room() + BOTTOM_PADDING);
         self.column(&content.rows, top);
         self.column(&content.footer, footer);
         if let Some(scroll) = content.scroll {
@@ -170,6 +171,8 @@ impl CardBrush<'_> {
         match tone {
             Tone::Plain | Tone::Strong => self.theme.text,
             Tone::Faint => self.theme.faint_text,
+            Tone::Added => self.theme.state_text(State::Review),
+            Tone::Removed => self.theme.state_text(State::Failed),
             Tone::Notice => self.theme.state_text(State::Idle),
         }
     }

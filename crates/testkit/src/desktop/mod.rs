@@ -1,5 +1,6 @@
 //! A scratch desktop: a screen, a bus, a window system, and one focused app that fills the screen.
 
+mod buttons;
 mod controls;
 mod process;
 mod reader;

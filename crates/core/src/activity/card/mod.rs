@@ -1,6 +1,7 @@
 //! Activities as they appear beside the pet, laid out and ready to be painted.
 
 mod body;
+mod button;
 mod command;
 mod figures;
 pub mod motion;
@@ -8,9 +9,11 @@ mod row;
 mod wrap;
 
 pub use self::body::{Body, BodyWriter};
+pub use self::button::{Button, ButtonAction};
 pub use self::command::visible;
 pub use self::row::{CardRow, Hint, Tone, height_of};
 pub use self::wrap::{MeasureText, Typeface, Wrapper};
+use super::dialog::DialogId;
 use super::{Activity, State, ThreadId, is_question};
 use crate::model::geometry::Rect;
 
@@ -31,6 +34,8 @@ pub const HEADER_HEIGHT: i32 = 52;
 pub const BARE_HEIGHT: i32 = 56;
 /// From a card's last row to its bottom.
 pub const BOTTOM_PADDING: i32 = 10;
+/// The least room in which an open card scrolls its rows above buttons.
+const LEAST_SCROLLED: i32 = 60;
 
 /// The badge and the cards, each with its place on the desktop.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -85,6 +90,20 @@ pub struct CardContent {
     pub scroll: Option<Scroll>,
     /// Rows at the card's bottom, which never scroll.
     pub footer: Vec<CardRow>,
+    pub buttons: Vec<Button>,
+    /// Whether the buttons take clicks yet.
+    pub is_armed: bool,
+    /// What the buttons at the bottom answer.
+    pub asked: Option<Asked>,
+    /// Says how to get Allow, in its place, while part of the request has not been on show.
+    pub withheld: Option<Button>,
+}
+
+/// One dialog, and which of its questions is on show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Asked {
+    pub dialog: DialogId,
+    pub question: usize,
 }
 
 /// Which of an open card's rows are in view.
@@ -137,16 +156,37 @@ impl CardContent {
 
     /// The height that it needs.
     pub fn height(&self) -> i32 {
-        match height_of(&self.rows) + height_of(&self.footer) {
+        match height_of(&self.rows) + height_of(&self.footer) + self.button_room() {
             0 => BARE_HEIGHT,
             rows => HEADER_HEIGHT + rows + BOTTOM_PADDING,
         }
     }
 
+    /// The height that the buttons at its bottom take.
+    pub fn button_room(&self) -> i32 {
+        self.buttons.iter().chain(&self.withheld).map(Button::reach).max().unwrap_or(0)
+    }
+
+    /// Takes away the buttons that grant anything, and puts `advice` in their place.
+    pub fn withhold_allow(&mut self, advice: &str) {
+        let granting = self.buttons.extract_if(.., |button| button.action.grants());
+        self.withheld = granting.reduce(Button::joined).map(|it| it.labelled(advice));
+    }
+
     /// Keeps the rows that fit a card of this height, from the row at `first` or as near it as
     /// leaves the card full.
     pub fn fit(&mut self, height: i32, first: usize) {
-        let room = height - HEADER_HEIGHT - BOTTOM_PADDING;
+        let mut room = height - HEADER_HEIGHT - BOTTOM_PADDING;
+        let needed = if self.is_open {
+            HEADER_HEIGHT + self.button_room() + LEAST_SCROLLED
+        } else {
+            i32::MAX
+        };
+        if height < self.height().min(needed) {
+            self.buttons.retain(Button::is_in_header);
+            self.withheld = None;
+        }
+        room -= self.button_room();
         if height_of(&self.footer) * 2 > room && !self.rows.is_empty() {
             self.rows.append(&mut self.footer);
         }

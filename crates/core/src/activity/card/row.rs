@@ -50,6 +50,9 @@ pub enum Tone {
     Faint,
     /// A word from us, not from the agent.
     Notice,
+    /// Lines of a diff.
+    Added,
+    Removed,
 }
 
 /// One row of a tip: a topic, and what to do about it.

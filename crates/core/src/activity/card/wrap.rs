@@ -35,6 +35,11 @@ impl Wrapper {
         Self { measure, ..Self::default() }
     }
 
+    pub fn text_width(&mut self, text: &str, typeface: Typeface) -> i32 {
+        text.graphemes(true).map(|character| self.width(character, typeface)).sum::<f32>().ceil()
+            as i32
+    }
+
     pub fn fits(&mut self, text: &str, typeface: Typeface, room: i32) -> bool {
         self.first_row(text, typeface, room).len() == text.len()
     }

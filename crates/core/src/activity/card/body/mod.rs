@@ -1,5 +1,7 @@
 //! What a card says below its title. A closed card gives the gist, and an open one everything.
 
+mod dialog;
+
 use super::{CardRow, PADDING, Tone, Typeface, Wrapper, command, figures};
 use crate::activity::markdown::{self, BlockKind};
 use crate::activity::{Activity, FileChange, Progress, Question, State, Subject};
@@ -47,11 +49,7 @@ impl<'a> BodyWriter<'a> {
                 self.doing(Some((tool, Tone::Plain)))
             }
             (State::Waiting, Some(Subject::Questions(questions))) => self.questions_gist(questions),
-            (State::Waiting, Some(Subject::Plan(plan))) => {
-                self.message(activity, 1);
-                let start = markdown::blocks(plan).into_iter().next().unwrap_or_default();
-                self.prose(&start.text, Tone::Faint, 0, None, 1);
-            }
+            (State::Waiting, Some(Subject::Plan(plan))) => self.plan_gist(plan),
             _ => self.message(activity, PROSE_ROWS),
         }
         if let (State::Waiting, Some(reason)) = (activity.state, &details.reason) {
@@ -158,6 +156,12 @@ impl<'a> BodyWriter<'a> {
         if !hidden.is_empty() {
             self.body.rows.push(CardRow::text(format!("and {} more", hidden.len()), Tone::Faint));
         }
+    }
+
+    fn plan_gist(&mut self, plan: &str) {
+        self.body.rows.push(CardRow::text("Approve the plan?", Tone::Plain));
+        let start = markdown::blocks(plan).into_iter().next().unwrap_or_default();
+        self.prose(&start.text, Tone::Faint, 0, None, 1);
     }
 
     fn questions_gist(&mut self, questions: &[Question]) {

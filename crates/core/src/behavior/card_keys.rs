@@ -1,0 +1,90 @@
+//! Working the cards by keyboard.
+//!
+//! No letter grants anything, since the user may be typing. Allow takes two steps of the focus, and Enter.
+
+use std::time::{Duration, Instant};
+
+use super::Behavior;
+use super::card_stack::PressedButton;
+use super::timers::Timer;
+use crate::activity::card::{ButtonAction, CardContent};
+use crate::model::hotkey::Key;
+
+/// The keyboard is given back after this long without a key.
+const KEYS_KEPT_FOR: Duration = Duration::from_secs(45);
+const NOTCHES_A_PAGE: f32 = 4.0;
+
+impl Behavior {
+    /// Opens the leading card for keys, or the next one if a card has them already.
+    pub fn open_for_keys(&mut self, now: Instant) {
+        let current = self.cards.keyed_card().and_then(|card| card.id.clone());
+        self.cards.expand();
+        self.refresh(now);
+        let has_card = |id| self.layout().cards.iter().any(|(_, card)| card.thread() == Some(id));
+        let ids: Vec<_> =
+            self.activities.ranked().iter().map(|it| &it.id).filter(|id| has_card(id)).collect();
+        let next = ids.iter().position(|&id| Some(id) == current.as_ref()).map_or(0, |it| it + 1);
+        match ids.get(next).or(ids.first()) {
+            Some(&id) => self.cards.give_keys_to(id.clone()),
+            None => self.cards.contract(),
+        }
+        self.keep_keys(now);
+    }
+
+    /// Whether the desktop should send us the keyboard.
+    pub fn wants_keys(&self) -> bool {
+        self.cards.keyed_card().is_some()
+    }
+
+    pub fn give_keys_back(&mut self, now: Instant) {
+        self.cards.finish_with_keys();
+        self.refresh(now);
+    }
+
+    pub fn handle_key(&mut self, now: Instant, key: Key) {
+        let Some(card) = self.cards.keyed_card().cloned() else { return };
+        let focused = card.buttons.iter().find(|button| button.is_focused).map(|it| it.action);
+        match key {
+            Key::Tab | Key::Right => self.cards.focus_button(neighbour(&card, 1)),
+            Key::Left => self.cards.focus_button(neighbour(&card, -1)),
+            Key::Up => self.cards.turn_wheel(now, 1.0),
+            Key::Down => self.cards.turn_wheel(now, -1.0),
+            Key::PageUp => self.cards.turn_wheel(now, NOTCHES_A_PAGE),
+            Key::PageDown => self.cards.turn_wheel(now, -NOTCHES_A_PAGE),
+            Key::Enter if !self.cards.has_focused_a_button() => {
+                let activity = card.id.and_then(|id| self.activities.get(&id)).cloned();
+                self.cards.finish_with_keys();
+                activity.into_iter().for_each(|activity| self.visit(now, activity));
+            }
+            Key::Enter => self.press_key_button(card, focused),
+            Key::Character('d') => self.press_key_button(card, Some(ButtonAction::Deny)),
+            Key::Character('r') => self.press_key_button(card, Some(ButtonAction::Reply)),
+            Key::Character(digit @ '1'..='9') => self
+                .press_key_button(card, Some(ButtonAction::Option(digit as usize - '1' as usize))),
+            // Esc, or someone who is typing and does not know that we have the keyboard.
+            _ => self.cards.finish_with_keys(),
+        }
+        self.keep_keys(now);
+    }
+
+    fn press_key_button(&mut self, card: CardContent, action: Option<ButtonAction>) {
+        let button = card.buttons.iter().find(|button| Some(button.action) == action);
+        if let Some(pressed) = button.and_then(|button| PressedButton::of(&card, button)) {
+            self.press_button(pressed);
+        }
+    }
+
+    fn keep_keys(&mut self, now: Instant) {
+        self.timers.set(Timer::Keys, Some(now + KEYS_KEPT_FOR));
+        self.refresh(now);
+    }
+}
+
+/// The button this many steps from the focused one. The first step never lands on one that grants.
+fn neighbour(card: &CardContent, step: isize) -> Option<ButtonAction> {
+    let Some(index) = card.buttons.iter().position(|button| button.is_focused) else {
+        return card.buttons.iter().map(|button| button.action).find(|action| !action.grants());
+    };
+    let next = (index as isize + step).rem_euclid(card.buttons.len() as isize);
+    Some(card.buttons[next as usize].action)
+}
