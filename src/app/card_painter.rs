@@ -35,6 +35,8 @@ pub struct CardPainter {
     last_paint: Option<Instant>,
     badge: Option<Scene>,
     motion: CardMotion<Arc<Sprite>>,
+    /// The last frame of the cards, and when the next is due if they are moving.
+    frame: (Option<Scene>, Option<Instant>),
     /// What is painted, unless it is waiting for fonts.
     shown: Option<(CardLayout, Theme)>,
     /// When to draw the next frame, or catch up with a change that was held back.
@@ -54,14 +56,28 @@ impl CardPainter {
             self.shown.as_ref().is_none_or(|shown| (&shown.0, shown.1) != (layout, theme));
         let held_until =
             self.last_paint.map(|last| last + BETWEEN_PAINTS).filter(|&due| is_stale && now < due);
-        if is_stale && held_until.is_none() {
+        let repaints = is_stale && held_until.is_none();
+        if repaints {
             self.paint(now, behavior, fonts, theme);
             let is_whole = self.painted.len() == layout.cards.len() + layout.badge.iter().len();
             self.shown = is_whole.then(|| (layout.clone(), theme));
         }
-        self.due = held_until.into_iter().chain(self.motion.next_frame(now)).min();
-        let badge = self.badge.clone().map(|scene| (Layer::Badge, scene));
-        badge.into_iter().chain(self.cards_scene(now).map(|scene| (Layer::Cards, scene))).collect()
+        if repaints || self.frame.1.is_some_and(|due| due <= now) {
+            self.frame = (self.cards_scene(now), self.motion.next_frame(now));
+        }
+        self.due = held_until.into_iter().chain(self.frame.1).min();
+        let scenes = [(Layer::Badge, &self.badge), (Layer::Cards, &self.frame.0)];
+        scenes.into_iter().filter_map(|(layer, scene)| Some((layer, scene.clone()?))).collect()
+    }
+
+    /// Leaves twice as long as a turn's drawing took for other work, before the cards are drawn
+    /// again. On a slow machine they would otherwise hold up every report.
+    pub fn note_drawing_time(&mut self, now: Instant, took: Duration) {
+        let rested = now + 3 * took;
+        if self.last_paint == Some(now) {
+            self.last_paint = Some(now + (3 * took).saturating_sub(BETWEEN_PAINTS));
+        }
+        self.frame.1 = self.frame.1.map(|due| due.max(rested));
     }
 
     pub fn poll_timeout(&self) -> Option<Instant> {

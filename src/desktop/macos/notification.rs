@@ -56,6 +56,7 @@ define_class!(
 pub struct ShownNotification {
     centre: Retained<NSUserNotificationCenter>,
     delivered: Retained<NSUserNotification>,
+    summary: String,
 }
 
 impl ShownNotification {
@@ -75,12 +76,14 @@ impl ShownNotification {
         // SAFETY: The delegate is never dropped.
         unsafe { centre.setDelegate(Some(ProtocolObject::from_ref(&**delegate))) };
         let delivered = deliver(&centre, notification);
-        Ok(Some(Self { centre, delivered }))
+        Ok(Some(Self { centre, delivered, summary: notification.summary.clone() }))
     }
 
-    /// Replaces the notification, unless the user has cleared it.
+    /// Replaces the notification, unless the user has cleared it. That always makes a new banner, so
+    /// it is done only for a new headline.
     pub fn revise(&mut self, notification: &Notification) -> anyhow::Result<()> {
-        if !self.centre.deliveredNotifications().is_empty() {
+        let old = std::mem::replace(&mut self.summary, notification.summary.clone());
+        if old != self.summary && !self.centre.deliveredNotifications().is_empty() {
             self.centre.removeDeliveredNotification(&self.delivered);
             self.delivered = deliver(&self.centre, notification);
         }

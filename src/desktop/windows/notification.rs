@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use deskimp_core::alerts::{Notification, escape_markup};
@@ -20,12 +21,16 @@ use windows_sys::Win32::UI::Shell::{QUNS_PRESENTATION_MODE, SHQueryUserNotificat
 
 use crate::desktop::APP_ID;
 
+/// How long Windows shows a toast, unless the user has changed that.
+const POP_UP_LASTS: Duration = Duration::from_secs(5);
+
 /// A toast that has been sent. Dropping it withdraws it.
 pub struct ShownNotification {
     notifier: ToastNotifier,
     toast: Option<ToastNotification>,
     on_click: Arc<dyn Fn() + Send + Sync>,
     was_clicked: Arc<AtomicBool>,
+    shown_at: Instant,
 }
 
 impl ShownNotification {
@@ -36,21 +41,27 @@ impl ShownNotification {
     ) -> anyhow::Result<Option<Self>> {
         register_app()?;
         let (on_click, was_clicked) = (Arc::new(on_click), Arc::default());
-        let mut shown = Self { notifier: notifier()?, toast: None, on_click, was_clicked };
+        let mut shown = Self {
+            notifier: notifier()?,
+            toast: None,
+            on_click,
+            was_clicked,
+            shown_at: Instant::now(),
+        };
         shown.send(notification, false)?;
         Ok(Some(shown))
     }
 
-    /// Changes the text in the notification centre, without a new pop-up.
+    /// Changes the text. It pops up again only if it would otherwise take the first pop-up away.
     pub fn revise(&mut self, notification: &Notification) -> anyhow::Result<()> {
         if self.was_clicked.load(Ordering::Relaxed) {
             Ok(())
         } else {
-            self.send(notification, true)
+            self.send(notification, self.shown_at.elapsed() > POP_UP_LASTS)
         }
     }
 
-    fn send(&mut self, notification: &Notification, is_revision: bool) -> anyhow::Result<()> {
+    fn send(&mut self, notification: &Notification, is_unobtrusive: bool) -> anyhow::Result<()> {
         let [summary, body] =
             [&notification.summary, &notification.body].map(|text| escape_markup(text));
         let document = XmlDocument::new()?;
@@ -59,7 +70,7 @@ impl ShownNotification {
              <text>{body}</text></binding></visual><audio silent='true'/></toast>"
         )))?;
         let toast = ToastNotification::CreateToastNotification(&document)?;
-        toast.SetSuppressPopup(is_revision)?;
+        toast.SetSuppressPopup(is_unobtrusive)?;
         let (on_click, was_clicked) = (Arc::clone(&self.on_click), Arc::clone(&self.was_clicked));
         toast.Activated(&TypedEventHandler::<ToastNotification, IInspectable>::new(
             move |_, _| {

@@ -62,9 +62,17 @@ impl ActivityList {
         if report.state == State::Idle {
             return;
         }
-        // A repeated "working" or "waiting" keeps its start time. A repeated finish is a new one.
-        let continued =
-            old.as_ref().filter(|old| old.state == report.state && !old.state.is_finished());
+        // A repeated "working" or "waiting" keeps its start time. A repeated finish is a new one,
+        // and so is a wait for something else.
+        let asks_anew = |old: &Activity| match (&old.details.subject, &report.details.subject) {
+            (Some(asked), Some(asks)) if old.state == State::Waiting => {
+                let folder = report.details.folder.as_ref().or(old.details.folder.as_ref());
+                *asked != asks.clone().bounded(folder.map(String::as_str))
+            }
+            _ => false,
+        };
+        let continued = (old.as_ref())
+            .filter(|old| old.state == report.state && !old.state.is_finished() && !asks_anew(old));
         let attention = continued.map_or(Attention::Unchecked, |old| old.attention);
         let (since, serial) = continued.map(|old| (old.since, old.serial)).unwrap_or_else(|| {
             self.last_serial += 1;

@@ -124,6 +124,16 @@ impl AlertSchedule {
         self.due
     }
 
+    pub fn announce_again(&mut self, now: Instant, activity: &Activity) {
+        if self.pending.iter().all(|news| news.serial != activity.serial) {
+            self.pending.push(News::of(activity, now, true));
+        }
+    }
+
+    pub fn has_notification(&self) -> bool {
+        self.shown.is_some()
+    }
+
     /// Whether a reminder is coming, for which it must be checked again what is in front.
     pub fn take_focus_check(&mut self) -> bool {
         std::mem::take(&mut self.wants_focus_check)

@@ -8,7 +8,7 @@ use crate::alerts::{AlertContext, AlertSchedule, LONGEST_QUIET, QuietPeriod, Tra
 
 /// The core's state for sounds, the notification and the tray.
 pub struct Alerts {
-    schedule: AlertSchedule,
+    pub schedule: AlertSchedule,
     /// As the tray was last told.
     tray: TrayStatus,
     quiet_ends: Option<Instant>,

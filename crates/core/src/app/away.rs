@@ -3,7 +3,7 @@
 use std::time::{Instant, SystemTime};
 
 use super::Core;
-use crate::activity::{AWAY_AFTER, State};
+use crate::activity::{AWAY_AFTER, Attention, State};
 use crate::model::wall_clock::WallClock;
 
 impl Core {
@@ -15,8 +15,24 @@ impl Core {
     pub(super) fn set_away(&mut self, now: Instant, is_away: bool) {
         if is_away != self.behavior.is_away() {
             self.behavior.set_away(now, is_away);
-            if !is_away {
+            if is_away {
+                self.announce_unattended(now);
+            } else {
                 self.focus.note_return();
+            }
+        }
+    }
+
+    /// The user counts as away only a while after leaving. A wait or a failure that came to the front
+    /// terminal meanwhile had nobody looking at it after all.
+    fn announce_unattended(&mut self, now: Instant) {
+        let activities = self.behavior.activities();
+        for state in [State::Waiting, State::Failed] {
+            let recent = activities.in_state(state).take_while(|it| now <= it.since + AWAY_AFTER);
+            for activity in recent.filter(|it| it.attention == Attention::InFront && !it.is_seen())
+            {
+                self.alerts.schedule.announce_again(now, activity);
+                self.state_changes.iter_mut().for_each(|it| it.announce_again(now, activity));
             }
         }
     }
@@ -26,7 +42,8 @@ impl Core {
         let last = self.behavior.clock();
         self.behavior.set_clock(WallClock { read_at: now, time });
         let has_jumped = time.duration_since(last.at(now)).is_ok_and(|ahead| ahead > AWAY_AFTER);
-        let missed = self.behavior.poll_timeout().filter(|due| *due + AWAY_AFTER < now);
+        let missed = [self.behavior.poll_timeout(), self.behavior.activities_change_at()];
+        let missed = missed.into_iter().flatten().min().filter(|due| *due + AWAY_AFTER < now);
         let fell_asleep = missed.or(has_jumped.then_some(now));
         if let Some(then) = fell_asleep.filter(|_| self.depends_on_presence())
             && !self.behavior.is_away()

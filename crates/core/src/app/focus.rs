@@ -62,8 +62,14 @@ impl FocusChecks {
     }
 
     /// What to check now: whatever has just begun to wait or finished, all of those if the focus has moved, and
-    /// otherwise the watched threads once they are due.
-    pub fn next(&mut self, now: Instant, behavior: &Behavior) -> Option<Vec<SoughtThread>> {
+    /// otherwise the watched threads once they are due. `is_shown` is whether a card or a notification
+    /// could go as a result.
+    pub fn next(
+        &mut self,
+        now: Instant,
+        behavior: &Behavior,
+        is_shown: bool,
+    ) -> Option<Vec<SoughtThread>> {
         if !self.asked.is_empty() {
             return None;
         }
@@ -81,7 +87,7 @@ impl FocusChecks {
                 wanted.push((activity, Some(how)));
             }
         }
-        let can_switch = behavior.is_visible() && !behavior.is_away();
+        let can_switch = is_shown && !behavior.is_away();
         let is_due = can_switch && self.recheck_at.is_some_and(|due| due <= now);
         if has_focus_changed || is_due {
             self.recheck_at = None;
@@ -97,7 +103,7 @@ impl FocusChecks {
         (!wanted.is_empty()).then(|| wanted.iter().map(|(it, _)| behavior.sought(it)).collect())
     }
 
-    /// When [`Self::next`] will have something without any other event, if the pet is shown.
+    /// When [`Self::next`] will have something without any other event, if anything is shown.
     pub fn poll_timeout(&self, behavior: &Behavior) -> Option<Instant> {
         self.recheck_at.filter(|_| self.asked.is_empty() && !behavior.is_away())
     }

@@ -190,16 +190,18 @@ impl Core {
 
     /// When to send the next [`Event::Tick`]. A hidden pet needs one only for work that goes on unseen.
     pub fn poll_timeout(&self) -> Option<Instant> {
-        let chores = [self.trim.poll_timeout(), self.focus.poll_timeout(&self.behavior)];
-        let chores = chores.into_iter().filter(|_| self.behavior.is_visible());
-        let chores = chores.chain([self.state_changes_timeout()]);
-        let (behavior, popup) = (self.behavior.poll_timeout(), self.popup.poll_timeout());
-        let chores = chores.chain([
+        let deadlines = [
+            self.behavior.poll_timeout(),
+            self.popup.poll_timeout(),
+            self.trim.poll_timeout().filter(|_| self.behavior.is_visible()),
+            self.focus.poll_timeout(&self.behavior).filter(|_| self.shows_threads()),
+            self.approvals.poll_timeout(),
+            self.state_changes_timeout(),
             self.alerts_timeout(),
             self.menu.poll_timeout(),
             self.instructions.poll_timeout(),
-        ]);
-        chores.chain([behavior, popup, self.approvals.poll_timeout()]).flatten().min()
+        ];
+        deadlines.into_iter().flatten().min()
     }
 
     /// The pet on screen, with its Scene and its cards.
@@ -232,6 +234,11 @@ impl Core {
             || self.behavior.is_being_handled()
     }
 
+    /// Whether the pet or a notification is telling of threads.
+    fn shows_threads(&self) -> bool {
+        self.behavior.is_visible() || self.alerts.schedule.has_notification()
+    }
+
     fn handle_tick(&mut self, now: Instant) {
         self.behavior.handle_timeout(now);
         self.popup.handle_timeout(now);
@@ -252,7 +259,8 @@ impl Core {
             self.popup = PopupState::Closed;
         }
         self.update_alerts(now);
-        self.effects.extend(self.focus.next(now, &self.behavior).map(Effect::CheckFocus));
+        let is_shown = self.shows_threads();
+        self.effects.extend(self.focus.next(now, &self.behavior, is_shown).map(Effect::CheckFocus));
         self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
         self.follow_instructions(now);
         let has_news = self.update_journal(now);

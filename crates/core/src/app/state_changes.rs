@@ -41,6 +41,11 @@ impl StateChanges {
         Self { began, known: HashMap::new(), mark: (0, None), held: VecDeque::new() }
     }
 
+    pub fn announce_again(&mut self, now: Instant, activity: &Activity) {
+        let (activity, previous) = (activity.clone(), activity.state);
+        self.held.push_back(HeldChange { activity, previous, found_at: now });
+    }
+
     fn find(&mut self, now: Instant, behavior: &Behavior) {
         let list = behavior.activities();
         let newest = State::ALL.into_iter().filter_map(|state| list.in_state(state).next());

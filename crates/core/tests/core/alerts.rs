@@ -168,6 +168,19 @@ fn report(id: &str, state: State) -> Report {
 }
 
 #[test]
+fn a_wait_in_the_front_terminal_sounds_once_the_user_turns_out_to_have_left() {
+    let mut pet = Alerting::new("");
+    pet.look_at(Some("a"));
+    pet.report("a", State::Waiting);
+    assert_eq!(pet.wait(40_000), NOTHING);
+    for expected in [&["waiting"][..], &[]] {
+        pet.handle(Event::Away(true));
+        assert_eq!(pet.wait(MINUTE), expected);
+        pet.handle(Event::Away(false));
+    }
+}
+
+#[test]
 fn the_chosen_states_sound_once() {
     for (settings, expected) in [
         ("", &["waiting", "failed"][..]),

@@ -114,6 +114,18 @@ fn arrivals_come_in_at_a_click_on_their_count_or_when_the_user_goes_away() {
 }
 
 #[test]
+fn a_closed_wait_comes_back_for_another_request_and_not_for_the_same() {
+    let mut stage = in_the_corner();
+    report(&mut stage, "a", State::Waiting, lines(1));
+    let card = first_card(&stage).0;
+    click(&mut stage, Point::new(card.right() - 15, card.y + 15));
+    for (count, shown) in [(1, 0), (2, 1)] {
+        report(&mut stage, "a", State::Waiting, lines(count));
+        assert_eq!(cards(&stage).len(), shown);
+    }
+}
+
+#[test]
 fn a_card_folds_into_the_badge_while_its_thread_is_looked_at() {
     let mut stage = in_the_corner();
     report(&mut stage, "a", State::Waiting, json!({}));
