@@ -110,7 +110,7 @@ impl App {
         }
     }
 
-    fn tell(&self, agent: &str, command: AdapterCommand) {
+    pub(super) fn tell(&self, agent: &str, command: AdapterCommand) {
         if let Some(adapters) = &self.adapters {
             adapters.send(agent, command);
         }

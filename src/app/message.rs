@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
+use deskimp_agents::WaitingHook;
 use deskimp_core::app::{Event, RequestId};
 use deskimp_core::protocol::{Request, Response};
 use deskimp_paint::fonts::Fonts;
@@ -15,6 +16,8 @@ pub enum Message {
     /// Goes straight to the core.
     Event(Event),
     Request(Request, Reply),
+    /// Goes to the adapters of the agent with this name, and never to the core.
+    WaitingHook(String, WaitingHook),
     /// A worker has finished what a request asked for.
     Reply(RequestId, Box<Response>),
     Roster {

@@ -60,10 +60,13 @@ pub fn run(
     let (signals, requests) = (app.sender.clone(), app.sender.clone());
     app.sender.event(Event::Inherited(inherited));
     process::on_termination(move || signals.event(Event::Quit));
-    server::start(listener, Arc::clone(&app.status_feed), move |mut request, reply| {
+    let deliver = move |mut request, reply| {
         window_finder::complete_lineage(&mut request);
         requests.send(Message::Request(request, reply))
-    });
+    };
+    let hooks = app.sender.clone();
+    let hand_over = move |agent, hook| hooks.send(Message::WaitingHook(agent, hook));
+    server::start(listener, Arc::clone(&app.status_feed), deliver, hand_over);
     let result = desktop::run(renderer, &waker, &mut app);
     app.finish();
     result

@@ -2,6 +2,7 @@
 
 use std::time::{Instant, SystemTime};
 
+use deskimp_agents::AdapterCommand;
 use deskimp_core::app::{DesktopStatus, Event, RequestId};
 use deskimp_core::model::input::Input;
 use deskimp_core::model::scene::{Layer, PetId, WindowId};
@@ -103,6 +104,7 @@ impl App {
     fn handle_message(&mut self, now: Instant, message: Message) {
         match message {
             Message::Event(event) => self.core.handle(now, event),
+            Message::WaitingHook(agent, hook) => self.tell(&agent, AdapterCommand::Waiting(hook)),
             Message::Request(request, reply) => {
                 self.request_count += 1;
                 let id = RequestId(self.request_count);

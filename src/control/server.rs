@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
+use deskimp_agents::waiting_hook::{WaitRequest, WaitingHook};
 use deskimp_core::protocol::{MAX_REQUEST_BYTES, Request, Response};
 use deskimp_os::process;
 use deskimp_os::socket::{self, Listener, Stream};
@@ -40,13 +41,14 @@ impl Reply {
 }
 
 /// Starts accepting clients, and returns at once. `deliver` is called on other threads, with one
-/// request at a time from each client.
+/// request at a time from each client. `hand_over` gets each hook that waits, with its agent's name.
 pub fn start(
     mut listener: Listener,
     feed: Arc<StatusFeed>,
     deliver: impl Fn(Request, Reply) + Send + Sync + 'static,
+    hand_over: impl Fn(String, WaitingHook) + Send + Sync + 'static,
 ) {
-    let deliver = Arc::new(deliver);
+    let (deliver, hand_over) = (Arc::new(deliver), Arc::new(hand_over));
     process::spawn_named("control", move || {
         let (mut limiter, order) =
             (ConnectionLimiter::default(), Arc::new(RequestOrder::default()));
@@ -54,10 +56,10 @@ pub fn start(
             match listener.accept().map(|stream| limiter.admit(stream)) {
                 Ok(Ok(connection)) => {
                     let (deliver, ordered) = (Arc::clone(&deliver), order.join(connection));
-                    let feed = Arc::clone(&feed);
+                    let (feed, hand_over) = (Arc::clone(&feed), Arc::clone(&hand_over));
                     let _ = thread::Builder::new()
                         .name("client".into())
-                        .spawn(move || serve(&ordered, &feed, &*deliver));
+                        .spawn(move || serve(&ordered, &feed, &*deliver, &*hand_over));
                 }
                 Ok(Err(stream)) => {
                     let cause = format!("the pet is busy with {MAX_CLIENTS} other clients");
@@ -84,6 +86,7 @@ fn serve(
     ordered: &OrderedConnection,
     feed: &StatusFeed,
     deliver: &dyn Fn(Request, Reply),
+    hand_over: &dyn Fn(String, WaitingHook),
 ) -> io::Result<()> {
     let (connection, stream) = (&ordered.connection, &ordered.connection.stream);
     let mut count = 0;
@@ -135,6 +138,15 @@ fn serve(
             }
             Ok(request) => deliver(request, reply),
             Err(error) => {
+                // The connection outlives this thread, and no longer counts as a client.
+                if let Ok(WaitRequest::WaitingHook { agent, payload }) =
+                    serde_json::from_slice(&line)
+                {
+                    if let Some(hook) = WaitingHook::new(stream.try_clone()?, payload) {
+                        ordered.in_turn(|| hand_over(agent, hook));
+                    }
+                    return Ok(());
+                }
                 let refusal = Response::refused(format!("that is not a request: {error}"));
                 ordered.in_turn(|| reply.send(refusal));
                 ordered.leave();

@@ -16,6 +16,7 @@ use crate::copilot::CopilotAdapter;
 use crate::gemini::GeminiAdapter;
 use crate::homes::{self, HomeKind, HomesCommand};
 use crate::supervisor::RunningAdapter;
+use crate::waiting_hook::WaitingHook;
 
 /// Carries events from an adapter to the pet. It is called on the adapter's own thread.
 pub type Emit = Arc<dyn Fn(AgentEvent) + Send + Sync>;
@@ -28,6 +29,9 @@ pub type CommandSender = Box<dyn Fn(AdapterCommand) + Send>;
 pub enum AdapterCommand {
     /// The agent ran `deskimp hook` with this payload.
     Hook(Value),
+    /// A hook waits for an answer. Every adapter of the agent gets it, and drops it unless it has
+    /// the thread.
+    Waiting(WaitingHook),
     /// Every adapter of the agent gets this. The one that has the thread sends an
     /// [`AgentEvent::Outcome`], and the others do nothing.
     Instruct(Instruction),

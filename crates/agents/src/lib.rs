@@ -30,6 +30,7 @@ pub mod multiplexer;
 pub mod recent;
 mod supervisor;
 mod tool_input;
+pub mod waiting_hook;
 
 use std::path::Path;
 
@@ -37,6 +38,7 @@ pub use deskimp_core::activity::AgentEvent;
 
 pub use self::adapter::{Adapter, AdapterCommand, Adapters, CommandSender, Emit};
 pub use self::supervisor::RunningAdapter;
+pub use self::waiting_hook::WaitingHook;
 
 /// The message of a failure whose cause the agent does not give.
 const UNKNOWN_ERROR: &str = "Stopped with an error";

@@ -10,8 +10,9 @@
 //!   - `arguments(pid)`, starting with the program;
 //!   - `has_terminal(pid)`, and `is_graphical(pid)`, whether it is an app with windows;
 //!   - `working_folder(pid)`; and `named(test)`, the processes whose short name passes the test;
-//!   - `environment(pid)`, as `NAME=value`; and on Unix `program(pid)`, the file that it runs.
+//!   - `environment(pid)`, as `NAME=value`; and `program(pid)`, the file that it runs.
 //! - on Unix, `exit::ExitEvents`, a descriptor that turns readable when one of its processes ends.
+//! - on Unix, `peer::peer_pid(stream)`, the process at the other end of a socket.
 //! - `locks::holders(files)`: who has each file locked, found without taking any lock.
 //! - `locks::has_writer(file)`: whether any process has it open for writing, where that can be told.
 //! - `memory::{release_freed, prefer_small_footprint}`.
@@ -38,6 +39,7 @@ pub mod log_file;
 mod macos;
 pub mod mapped;
 pub mod name_watch;
+pub mod own_program;
 pub mod paths;
 pub mod private;
 pub mod process;

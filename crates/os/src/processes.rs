@@ -1,13 +1,13 @@
 //! Reading facts about other processes, and being told when one ends. This module never signals
 //! them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::IS_WINDOWS;
 pub use super::exit_watch::ExitWatch;
 pub use super::sys::processes::{
-    arguments, environment, has_terminal, is_graphical, named, parent, start_time, started,
-    working_folder,
+    arguments, environment, has_terminal, is_graphical, named, parent, program, start_time,
+    started, working_folder,
 };
 
 /// Whether the process that had this pid and [`start_time`] has ended. With no start time, any
@@ -24,15 +24,6 @@ pub fn has_ended(pid: u32, started: Option<u64>) -> bool {
 pub fn short_name(program: &str) -> String {
     let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
     if IS_WINDOWS { name.to_lowercase().trim_end_matches(".exe").into() } else { name.into() }
-}
-
-/// The file that a process runs. Only multiplexers are found this way, so on Windows it gives `None`.
-#[cfg_attr(windows, expect(unused_variables))]
-pub fn program(pid: u32) -> Option<PathBuf> {
-    #[cfg(unix)]
-    return super::sys::processes::program(pid);
-    #[cfg(windows)]
-    None
 }
 
 /// The variables that a process was started with.

@@ -63,8 +63,6 @@ fn every_agent_connects_twice_and_a_file_that_we_made_goes_again() {
         assert_eq!(fs::read_dir(home.path(file).parent().unwrap()).unwrap().count(), 0, "{agent}");
         assert!(home.run(&["disconnect", agent]).contains("no hooks"));
     }
-    assert!(home.run(&["connect", "claude"]).contains("no set-up"));
-    assert!(!home.path(".claude").exists());
     assert!(home.fail(&["connect", "clippy"], 2).contains("opencode"));
 }
 

@@ -48,6 +48,7 @@ impl Adapter for ClaudeAdapter {
         let commands = move |command| match command {
             // We install no hooks in Claude Code.
             AdapterCommand::Hook(_)
+            | AdapterCommand::Waiting(_)
             | AdapterCommand::Instruct(_)
             | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => shared.stop(),

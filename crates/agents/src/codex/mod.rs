@@ -78,6 +78,7 @@ impl Adapter for CodexAdapter {
                 inputs.offer(WatcherInput::Approval(payload));
             }
             AdapterCommand::Hook(_)
+            | AdapterCommand::Waiting(_)
             | AdapterCommand::Instruct(_)
             | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => inputs.send(WatcherInput::Stop),

@@ -59,6 +59,7 @@ impl Adapter for CopilotAdapter {
         let stop = sender.clone();
         let commands = move |command| match command {
             AdapterCommand::Hook(_)
+            | AdapterCommand::Waiting(_)
             | AdapterCommand::Instruct(_)
             | AdapterCommand::SetAnswering(_) => {}
             AdapterCommand::Stop => drop(stop.send(CopilotInput::Stop)),

@@ -80,6 +80,8 @@ pub enum PayloadUse {
     /// As `Forward`, for an adapter that learns of threads only from the hooks. It takes the event's
     /// name and its payload. `None` means that nothing changes.
     Follow(fn(&str, &Value) -> Option<Request>),
+    /// Sends it whole to the agent's adapter, and waits for an answer to print.
+    Wait,
 }
 
 impl HookAgent {
@@ -108,7 +110,7 @@ impl HookAgent {
 
     /// Whether an adapter follows the agent even without hooks, which then only add to that.
     pub fn has_adapter(self) -> bool {
-        matches!(self.payload, PayloadUse::Forward(_))
+        matches!(self.payload, PayloadUse::Forward(_) | PayloadUse::Wait)
     }
 
     /// Whether its hooks have no use any more. `connect` adds none, and `disconnect` removes them.

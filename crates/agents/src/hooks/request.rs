@@ -13,7 +13,7 @@ use crate::jsonl::subject_text;
 /// [`Caller::add_to`] has been given the payload.
 pub fn request_for(agent: HookAgent, event: Option<&str>, payload: &Value) -> Option<Request> {
     match agent.payload {
-        PayloadUse::Ignore => None,
+        PayloadUse::Ignore | PayloadUse::Wait => None,
         PayloadUse::Forward(request) => Some(request(payload)),
         PayloadUse::Follow(request) => request(event_name(event, payload)?, payload),
         PayloadUse::Report { answer_at: Some((name, pointer)), .. }

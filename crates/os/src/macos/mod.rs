@@ -9,5 +9,6 @@ pub mod limits;
 pub mod locks;
 pub mod memory;
 pub mod open_file_watch;
+pub mod peer;
 pub mod processes;
 pub mod trash;

@@ -13,6 +13,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 pub use super::listener::Listener;
 use crate::IS_MACOS;
 use crate::paths::{Paths, fingerprint};
+pub use crate::sys::peer::peer_pid;
 
 /// One connection to the control socket.
 pub type Stream = UnixStream;

@@ -12,7 +12,10 @@ use windows_sys::Win32::Foundation::{
 };
 use windows_sys::Win32::Storage::FileSystem::{ReadFile, WriteFile};
 use windows_sys::Win32::System::IO::{CancelIoEx, GetOverlappedResult, OVERLAPPED};
-use windows_sys::Win32::System::Pipes::{ConnectNamedPipe, DisconnectNamedPipe, PeekNamedPipe};
+use windows_sys::Win32::System::Pipes::{
+    ConnectNamedPipe, DisconnectNamedPipe, GetNamedPipeClientProcessId,
+    GetNamedPipeServerProcessId, PeekNamedPipe,
+};
 use windows_sys::Win32::System::Threading::{INFINITE, WaitForSingleObject};
 use windows_sys::core::BOOL;
 
@@ -29,6 +32,11 @@ pub struct Stream {
 impl Stream {
     pub(super) fn new(handle: OwnedHandle) -> Self {
         Self { handle, timeout_ms: AtomicU32::new(INFINITE) }
+    }
+
+    /// Another handle to the same end. The pipe stays open until both are dropped.
+    pub fn try_clone(&self) -> io::Result<Self> {
+        self.handle.try_clone().map(Self::new)
     }
 
     pub(super) fn wait_for_client(&self) -> io::Result<()> {
@@ -74,6 +82,17 @@ impl Stream {
 pub fn hang_up(stream: &Stream) {
     // SAFETY: the handle is open for as long as `stream` is borrowed.
     unsafe { DisconnectNamedPipe(stream.handle.as_raw_handle()) };
+}
+
+/// The process at the other end.
+pub fn peer_pid(stream: &Stream) -> Option<u32> {
+    let (pipe, mut client, mut server) = (stream.handle.as_raw_handle(), 0, 0);
+    // SAFETY: the handle is open, and both numbers can be written to.
+    let is_known = unsafe {
+        GetNamedPipeClientProcessId(pipe, &raw mut client) != 0
+            && GetNamedPipeServerProcessId(pipe, &raw mut server) != 0
+    };
+    is_known.then(|| if client == std::process::id() { server } else { client })
 }
 
 /// Whether a read would return at once.

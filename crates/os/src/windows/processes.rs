@@ -140,6 +140,10 @@ pub(super) fn open(pid: u32, access: u32) -> io::Result<OwnedHandle> {
 }
 
 fn name(pid: u32) -> Option<String> {
+    Some(short_name(&program(pid)?.to_string_lossy()))
+}
+
+pub fn program(pid: u32) -> Option<PathBuf> {
     let process = open(pid, PROCESS_QUERY_LIMITED_INFORMATION).ok()?;
     let mut path = [0; 2048];
     let mut length = path.len() as u32;
@@ -148,7 +152,7 @@ fn name(pid: u32) -> Option<String> {
         QueryFullProcessImageNameW(process.as_raw_handle(), 0, path.as_mut_ptr(), &mut length)
     })
     .ok()?;
-    Some(short_name(&String::from_utf16_lossy(&path[..length as usize])))
+    Some(OsString::from_wide(&path[..length as usize]).into())
 }
 
 fn basic_info(process: &OwnedHandle) -> Option<PROCESS_BASIC_INFORMATION> {

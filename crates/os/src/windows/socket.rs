@@ -21,7 +21,7 @@ use windows_sys::Win32::System::Pipes::{
 };
 
 pub use super::pipe::{
-    Stream, allow_any_wait, hang_up, is_readable, limit_waits, wait_until_readable,
+    Stream, allow_any_wait, hang_up, is_readable, limit_waits, peer_pid, wait_until_readable,
 };
 use super::{is, own, user, wide};
 use crate::paths::{Paths, fingerprint};

@@ -2,6 +2,7 @@
 //!
 //! To add an agent, give it a row in `deskimp_core::agents`, write its file here, and list it below.
 
+pub mod claude;
 pub mod codex;
 mod copilot;
 pub mod cursor;
@@ -12,6 +13,12 @@ use super::HookAgent;
 
 impl HookAgent {
     /// Every agent that `deskimp connect` can set up, or once could.
-    pub const ALL: [Self; 5] =
-        [codex::AGENT, copilot::AGENT, cursor::AGENT, gemini::AGENT, opencode::AGENT];
+    pub const ALL: [Self; 6] = [
+        claude::AGENT,
+        codex::AGENT,
+        copilot::AGENT,
+        cursor::AGENT,
+        gemini::AGENT,
+        opencode::AGENT,
+    ];
 }
