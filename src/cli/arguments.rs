@@ -194,8 +194,9 @@ pub enum Command {
     },
     /// Add deskimp's hooks to an agent's settings
     ///
-    /// It shows the change, keeps a backup and leaves your own entries alone. Claude Code and
-    /// Copilot CLI need no hooks, and Codex needs them only to show approvals outside its daemon.
+    /// It shows the change, keeps a backup and leaves your own entries alone. Copilot CLI needs no
+    /// hooks. Claude Code needs them only to be answered from the pet, and Codex only to show
+    /// approvals outside its daemon.
     Connect(ConnectArguments),
     /// Take deskimp's hooks out of an agent's settings
     Disconnect(ConnectArguments),

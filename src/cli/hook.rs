@@ -1,4 +1,5 @@
-//! `hook`: what the agents' hooks run. Whatever happens, it is quick, silent and successful.
+//! `hook`: what the agents' hooks run. Whatever happens, it is silent and successful. Only
+//! Claude Code's takes long, since it waits for the user.
 
 use std::io::{self, BufReader, Read, Write};
 use std::sync::mpsc::{self, SyncSender};
@@ -6,8 +7,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use deskimp_agents::claude;
 use deskimp_agents::hooks::{self, Caller, HookAgent};
 use deskimp_agents::jsonl::read_object;
+use deskimp_core::agents::CLAUDE;
 use deskimp_os::paths::Paths;
 use deskimp_os::terminal;
 
@@ -29,6 +32,12 @@ impl Read for SignallingInput {
 
 pub fn run(agent: &str, event: Option<String>) {
     let Some(agent) = HookAgent::named(agent) else { return };
+    if agent.name() == CLAUDE.name {
+        if let Some(decision) = claude::run_hook(io::stdin()) {
+            let _ = writeln!(terminal::stdout(), "{decision}");
+        }
+        return;
+    }
     let (start, (signal, progress)) = (Instant::now(), mpsc::sync_channel(1));
     // The channel closes when the work is done, or if its thread can't start.
     let _ = thread::Builder::new().spawn(move || {

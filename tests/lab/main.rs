@@ -6,6 +6,7 @@
 
 mod ask;
 mod claude;
+mod claude_answers;
 mod claude_cards;
 mod codex;
 mod codex_cards;

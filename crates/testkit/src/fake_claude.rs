@@ -9,7 +9,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_agents::claude::ClaudeAdapter;
-use deskimp_agents::{AgentEvent, RunningAdapter};
+use deskimp_agents::{AdapterCommand, AgentEvent, RunningAdapter};
 use deskimp_core::activity::{Report, State};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -49,6 +49,10 @@ impl Config {
         let adapter = RunningAdapter::start::<ClaudeAdapter>(self.path(""), emit);
         self.adapters.lock().unwrap().push(adapter);
         self.wait_for_source("");
+    }
+
+    pub fn send(&self, command: AdapterCommand) {
+        self.adapters.lock().unwrap().iter().for_each(|adapter| adapter.send(command.clone()));
     }
 
     pub fn path(&self, inside: &str) -> PathBuf {

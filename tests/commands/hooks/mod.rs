@@ -2,6 +2,7 @@
 //!
 //! The payloads follow each agent's documentation, and the expected states are model-labelled.
 
+mod claude;
 mod connect;
 mod exec;
 mod hook;

@@ -6,6 +6,7 @@ use deskimp_core::activity::{ChangeKind, Choice, FileChange, Question, Subject};
 use serde_json::Value;
 use similar::{Algorithm, DiffTag};
 
+use super::call_digest::CallDigest;
 use crate::card_text::{CardText, line_of, subject_of};
 use crate::jsonl::is_cut;
 use crate::tool_input::items;
@@ -43,6 +44,7 @@ pub struct ToolCall {
     pub id: String,
     pub kind: CallKind,
     pub has_started: bool,
+    pub digest: CallDigest,
     subject: Subject,
     reason: Option<String>,
     replacement: Option<Replacement>,
@@ -76,6 +78,7 @@ impl ToolCall {
             id: id.into(),
             kind,
             has_started: false,
+            digest: CallDigest::of(&name, input),
             subject,
             reason: line_of(&input["description"]).filter(|_| is_command),
             replacement: Replacement::of(input),

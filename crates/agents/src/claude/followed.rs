@@ -8,6 +8,7 @@ use deskimp_core::activity::State;
 use deskimp_core::model::location::SessionLocation;
 use deskimp_os::processes::ExitWatch;
 
+use super::answering::OpenRequests;
 use super::inbox::ClaudeInbox;
 use super::process::ClaudeProcess;
 use super::session::ClaudeSession;
@@ -16,7 +17,7 @@ use super::session_table::SessionKey;
 use super::subagents::{self, SubagentReader};
 use super::todos;
 use super::transcript_reader::TranscriptReader;
-use crate::{AgentEvent, ancestry, launch};
+use crate::{AgentEvent, WaitingHook, ancestry, launch};
 
 /// How often to check a process in a turn if it cannot be watched at all.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -30,6 +31,7 @@ const LONGEST_SILENT_WAIT: Duration = Duration::from_secs(24 * 3600);
 pub struct FollowedSession {
     pub session: ClaudeSession,
     pub transcript: TranscriptReader,
+    pub requests: OpenRequests,
     subagents: SubagentReader,
     /// The folder of its sub-agents' transcripts, while that is followed.
     pub subagent_folder: Option<PathBuf>,
@@ -85,6 +87,7 @@ impl FollowedSession {
         Self {
             session,
             transcript,
+            requests: OpenRequests::default(),
             subagents: SubagentReader::default(),
             subagent_folder: None,
             file_pid: None,
@@ -111,6 +114,13 @@ impl FollowedSession {
             self.session.expect_exit();
         } else {
             self.session.handle_exit(None);
+        }
+    }
+
+    /// Holds a hook, if this session's process started it.
+    pub fn handle_hook(&mut self, hook: &WaitingHook) {
+        if let Some(process) = self.process.filter(|process| !process.has_ended()) {
+            self.requests.admit(hook, process.pid);
         }
     }
 
@@ -144,7 +154,7 @@ impl FollowedSession {
         if is_unwatched && self.process.is_some_and(ClaudeProcess::has_ended) {
             self.handle_exit(None);
         }
-        self.transcript.feed(&mut self.session);
+        self.transcript.feed(&mut self.session, |line| self.requests.handle_line(line));
         if self.session.needs_tasks() {
             self.session.handle_tasks(todos::read_tasks(&tasks.join(self.session_id())));
         }
@@ -152,7 +162,9 @@ impl FollowedSession {
         let folder = self.subagent_folder.as_deref();
         let calls = folder.map(|folder| self.subagents.contenders(folder, started_at));
         self.session.handle_subagent_calls(now, calls.unwrap_or_default());
-        self.session.poll(now)
+        let mut events = self.session.poll(now);
+        self.requests.update(now, &self.session, &mut events);
+        events
     }
 
     /// Makes sure that the process's end is heard during a turn. Between turns it is heard only if
@@ -179,7 +191,9 @@ impl FollowedSession {
             Some(_) => Some(self.last_update + POLL_INTERVAL),
             None => Some(self.end_of_patience()),
         };
-        [self.session.deadline(), self.transcript.deadline(), check].into_iter().flatten().min()
+        let others =
+            [self.session.deadline(), self.transcript.deadline(), self.requests.deadline()];
+        others.into_iter().chain([check]).flatten().min()
     }
 
     /// Whether nothing more will be reported of it.

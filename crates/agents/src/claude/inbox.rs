@@ -6,6 +6,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::session_table::SessionKey;
+use super::watcher::AnsweringCommand;
 
 /// With more changed paths than this, everything is read again instead.
 const MAX_PATHS: usize = 8192;
@@ -19,12 +20,17 @@ pub struct News {
     pub has_lost_events: bool,
     /// The sessions whose processes have ended, each with the exit code if it is known.
     pub exits: Vec<(SessionKey, Option<u32>)>,
+    pub answering: Vec<AnsweringCommand>,
     pub must_stop: bool,
 }
 
 impl News {
     fn is_empty(&self) -> bool {
-        self.paths.is_empty() && self.exits.is_empty() && !self.has_lost_events && !self.must_stop
+        self.paths.is_empty()
+            && self.exits.is_empty()
+            && self.answering.is_empty()
+            && !self.has_lost_events
+            && !self.must_stop
     }
 }
 
@@ -46,6 +52,10 @@ impl ClaudeInbox {
 
     pub fn note_exit(&self, key: SessionKey, code: Option<u32>) {
         self.update(|news| news.exits.push((key, code)));
+    }
+
+    pub fn note_answering(&self, command: AnsweringCommand) {
+        self.update(|news| news.answering.push(command));
     }
 
     pub fn stop(&self) {

@@ -3,8 +3,12 @@
 //! Each process has a session file in `sessions/`, which says whether it is busy, waiting or idle.
 //! Its transcript in `projects/` adds what it is doing or waiting for, and how the turn ended.
 //! Sub-agents have transcripts of their own, and the to-do list is in `tasks/`.
+//!
+//! With our hook set up, its requests can be answered too; see `answering`.
 
+mod answering;
 mod call;
+mod call_digest;
 mod facts;
 mod followed;
 mod inbox;
@@ -21,6 +25,7 @@ mod transcript;
 mod transcript_reader;
 mod watcher;
 
+pub use self::answering::hook::run as run_hook;
 // For the fuzz targets.
 pub use self::session::ClaudeSession;
 pub use self::session_file::SessionFile;

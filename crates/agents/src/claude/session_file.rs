@@ -5,6 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
+pub const MAX_SESSION_FILE_BYTES: u64 = 1 << 20;
+
 /// What a Claude Code process says that it is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SessionStatus {

@@ -71,6 +71,14 @@ impl SessionTable {
         self.by_id.get(id).into_iter().flatten().map(|key| &*self.sessions[key].followed)
     }
 
+    pub fn keys_with_id(&self, id: &str) -> Vec<SessionKey> {
+        self.by_id.get(id).cloned().unwrap_or_default()
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut FollowedSession> {
+        self.sessions.values_mut().map(|entry| &mut *entry.followed)
+    }
+
     /// The running session that this file describes, if another container's had taken the file over.
     pub fn displaced(&self, file: &SessionFile) -> Option<SessionKey> {
         self.by_id.get(&file.session_id)?.iter().copied().find(|key| {

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 use super::session::ClaudeSession;
 use super::session_file::SessionFile;
 use crate::jsonl::{JsonlTail, RECENT_BYTES};
@@ -58,16 +60,18 @@ impl TranscriptReader {
         self.deadline
     }
 
-    /// Passes any new lines to the session.
-    pub fn feed(&mut self, session: &mut ClaudeSession) {
+    /// Passes any new lines to the session, and to `also`.
+    pub fn feed(&mut self, session: &mut ClaudeSession, mut also: impl FnMut(&Value)) {
         let Ok(metadata) = self.path.metadata() else { return };
         self.deadline = None;
         let is_first_read = self.tail.is_none();
         let recent =
             || JsonlTail::at_line_of(&self.path, metadata.len().saturating_sub(RECENT_BYTES));
-        if let Err(error) =
-            self.tail.get_or_insert_with(recent).read(|line| session.handle_line(&line))
-        {
+        let each = |line| {
+            session.handle_line(&line);
+            also(&line);
+        };
+        if let Err(error) = self.tail.get_or_insert_with(recent).read(each) {
             tracing::debug!("cannot read {}: {error}", self.path.display());
         }
         if is_first_read {

@@ -1,5 +1,7 @@
 //! The Claude Code adapter. Its thread reads only the files of the session that an event is about.
 
+mod requests;
+
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs;
 use std::io::ErrorKind;
@@ -8,15 +10,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_core::activity::State;
+use deskimp_core::activity::dialog::{AnsweringMode, Instruction, InstructionKind};
 use deskimp_core::agents::{AgentInfo, CLAUDE};
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::text_file;
 use deskimp_os::watch::Watch;
 
+pub use self::requests::AnsweringCommand;
 use super::followed::FollowedSession;
 use super::inbox::{ClaudeInbox, News};
 use super::process::{ProcessFinder, is_from_another_namespace};
-use super::session_file::{SessionFile, pid_of};
+use super::session_file::{MAX_SESSION_FILE_BYTES, SessionFile, pid_of};
 use super::session_table::{SessionKey, SessionTable};
 use super::{missed, subagents};
 use crate::absence::WatcherAbsence;
@@ -26,7 +30,6 @@ use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
 
 const SOURCE: &str = CLAUDE.name;
 const BLIND_SPOTS: &str = "it can't see sessions on other machines";
-const MAX_SESSION_FILE_BYTES: u64 = 1 << 20;
 /// How often to read everything while the system cannot notify us of changes.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// How long after we find a session file gone its last events may still arrive.
@@ -46,11 +49,16 @@ impl Adapter for ClaudeAdapter {
         let inbox = Arc::<ClaudeInbox>::default();
         let shared = Arc::clone(&inbox);
         let commands = move |command| match command {
-            // We install no hooks in Claude Code.
-            AdapterCommand::Hook(_)
-            | AdapterCommand::Waiting(_)
-            | AdapterCommand::Instruct(_)
-            | AdapterCommand::SetAnswering(_) => {}
+            AdapterCommand::Waiting(hook) => shared.note_answering(AnsweringCommand::Hook(hook)),
+            AdapterCommand::Instruct(Instruction {
+                id,
+                thread,
+                kind: InstructionKind::Answer(dialog, answer),
+            }) => shared.note_answering(AnsweringCommand::Answer { id, thread, dialog, answer }),
+            AdapterCommand::SetAnswering(mode) => {
+                shared.note_answering(AnsweringCommand::SetMode(mode))
+            }
+            AdapterCommand::Hook(_) | AdapterCommand::Instruct(_) => {}
             AdapterCommand::Stop => shared.stop(),
         };
         (Self { home, emit, inbox }, Box::new(commands))
@@ -92,6 +100,9 @@ struct ClaudeWatcher {
     unreadable: Option<String>,
     /// The diagnostic that was last reported.
     check: Option<Diagnostic>,
+    answering_mode: AnsweringMode,
+    /// Whether we have looked for our hook, to offer it if it is missing.
+    has_looked_for_hook: bool,
 }
 
 impl ClaudeWatcher {
@@ -113,6 +124,8 @@ impl ClaudeWatcher {
             next_scan: Some(now),
             unreadable: None,
             check: None,
+            answering_mode: AnsweringMode::default(),
+            has_looked_for_hook: false,
         }
     }
 
@@ -146,6 +159,7 @@ impl ClaudeWatcher {
             self.find_missed_runs(now);
         }
         self.update_sessions(now);
+        news.answering.into_iter().for_each(|command| self.handle_answering(now, command));
         if self.watch.failure().is_some() {
             self.next_scan.get_or_insert(now + POLL_INTERVAL);
         }
@@ -312,6 +326,7 @@ impl ClaudeWatcher {
         followed.watch_process(key, &self.inbox);
         let events = followed.update(now, &self.tasks);
         followed.watch_process(key, &self.inbox);
+        let is_asking = followed.session.wait_began().is_some();
         let (id, deadline) = (followed.session_id().to_owned(), followed.deadline());
         if followed.is_over() {
             self.forget(key);
@@ -323,6 +338,9 @@ impl ClaudeWatcher {
         }
         for event in events {
             (self.emit)(with_checkout(self.unless_shared(&id, event)));
+        }
+        if is_asking {
+            self.offer_hook();
         }
         Some(())
     }

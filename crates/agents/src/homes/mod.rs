@@ -145,7 +145,7 @@ fn naming_home(emit: &Emit, home: String) -> Emit {
         }
         AgentEvent::SourceGone(name) => emit(AgentEvent::SourceGone(format!("{name} in {home}"))),
         // The tip's command would connect the usual home, and not this one.
-        AgentEvent::CodexNeedsHook => {}
+        AgentEvent::CodexNeedsHook | AgentEvent::ClaudeNeedsHook => {}
         other => emit(other),
     })
 }

@@ -24,6 +24,17 @@ pub fn is_ours(line: &str, agent: HookAgent) -> bool {
     line.starts_with(GUARD) && line.contains(&format!(" hook {} ", agent.name()))
 }
 
+/// Whether a process with these arguments is one of the shells that our command line runs in.
+pub fn is_hook_shell(arguments: &[String], agent: HookAgent) -> bool {
+    match arguments {
+        [.., code] if IS_WINDOWS => powershell::is_ours_or_its_code(code, agent),
+        [_, option, code, ..] if option == "-c" => {
+            is_ours(code, agent) || GUARD == format!("/bin/sh -c '{code}' ")
+        }
+        _ => false,
+    }
+}
+
 /// Whether `written` is exactly what [`line`] gives, for any path of the program, or what an
 /// earlier release wrote in its place.
 pub fn is_unchanged(written: &str, agent: HookAgent, event: &str) -> bool {

@@ -17,7 +17,9 @@ mod setup;
 use std::path::Path;
 
 pub use agent::HookAgent;
+pub(crate) use agents::claude::AGENT as CLAUDE_HOOKS;
 pub use caller::Caller;
+pub(crate) use command::is_hook_shell;
 pub use command::quoted;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::paths::Paths;
@@ -29,8 +31,17 @@ pub use request::request_for;
 
 /// Whether our hook is in Codex's `hooks.json`.
 pub fn is_codex_connected(codex_home: &Path) -> bool {
-    let text = edit::read(&codex_home.join(agents::codex::AGENT.file));
-    text.is_ok_and(|text| text.is_some_and(|text| setup::is_present(agents::codex::AGENT, &text)))
+    is_connected_in(agents::codex::AGENT, codex_home)
+}
+
+/// Whether our hook is in Claude Code's `settings.json`.
+pub fn is_claude_connected(claude_home: &Path) -> bool {
+    is_connected_in(CLAUDE_HOOKS, claude_home)
+}
+
+fn is_connected_in(agent: HookAgent, home: &Path) -> bool {
+    let text = edit::read(&home.join(agent.file));
+    text.is_ok_and(|text| text.is_some_and(|text| setup::is_present(agent, &text)))
 }
 
 /// A line for `doctor` about each agent: whether it is connected, how to connect it, and what its
@@ -93,6 +104,10 @@ fn check(agent: HookAgent, paths: &Paths) -> Diagnostic {
         HookStatus::Stale => Diagnostic::missing(
             name,
             format!("its hooks are out of date or name another copy of deskimp; run {connect}"),
+        ),
+        HookStatus::Unconnected if agent == CLAUDE_HOOKS => Diagnostic::ok(
+            name,
+            format!("{label} is followed; to answer it from the pet, run {connect}"),
         ),
         HookStatus::Unconnected if agent.has_adapter() => Diagnostic::ok(
             name,

@@ -32,6 +32,11 @@ pub fn is_ours(line: &str, agent: HookAgent) -> bool {
         || is_unguarded(line, agent)
 }
 
+/// Whether this is our line, or the code that the line passes to PowerShell.
+pub fn is_ours_or_its_code(text: &str, agent: HookAgent) -> bool {
+    is_ours(text, agent) || is_ours(&format!("{}{text}{}", OWN_SHELL.0, OWN_SHELL.1), agent)
+}
+
 /// Whether this is the line that earlier releases wrote for an agent that pipes into it.
 pub fn is_unguarded(line: &str, agent: HookAgent) -> bool {
     line.rsplit_once(&format!(" hook {} ", agent.name())).is_some_and(|(call, event)| {

@@ -10,7 +10,7 @@ use deskimp_os::file_version::{FileIdentity, FileVersion};
 use deskimp_os::text_file;
 use serde_json::Value;
 
-pub use self::parser::{TruncatingLineParser, is_cut, read_object, subject_text};
+pub use self::parser::{TruncatingLineParser, is_cut, read_object, subject_text, uncut_start};
 
 /// How much of a log's past an adapter reads, for the turn under way.
 pub const RECENT_BYTES: u64 = 1 << 20;

@@ -33,6 +33,11 @@ pub fn is_cut(text: &str) -> bool {
     text.contains(GAP)
 }
 
+/// What comes before the lost middle of a parsed string, if it was cut.
+pub fn uncut_start(text: &str) -> Option<&str> {
+    text.split_once(GAP).map(|(start, _)| start)
+}
+
 /// A parsed string as a card's subject: all of it, or else an unbroken start that ends in "…".
 pub fn subject_text(text: &str) -> String {
     match text.split_once(GAP) {

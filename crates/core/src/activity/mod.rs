@@ -105,6 +105,8 @@ pub enum AgentEvent {
     SourceGone(String),
     /// A Codex turn has begun whose approvals we could only see through a hook that isn't there.
     CodexNeedsHook,
+    /// Claude Code asks something that we could answer through a hook that isn't there.
+    ClaudeNeedsHook,
 }
 
 /// News about one thread. A title, project or location left out stays as it was.

@@ -45,6 +45,11 @@ impl Core {
                 self.change_state(|state| state.has_offered_codex_hook = true);
                 self.behavior.show_tip(now, tips::connect_codex());
             }
+            AgentEvent::ClaudeNeedsHook if self.state.has_offered_claude_hook => {}
+            AgentEvent::ClaudeNeedsHook => {
+                self.change_state(|state| state.has_offered_claude_hook = true);
+                self.behavior.show_tip(now, tips::connect_claude());
+            }
         }
     }
 

@@ -31,6 +31,15 @@ pub fn connect_codex() -> CardContent {
     }
 }
 
+pub fn connect_claude() -> CardContent {
+    CardContent {
+        title: "Answer Claude Code from here".into(),
+        origin: "Its terminal keeps working too".into(),
+        rows: vec![CardRow::text("Run: deskimp connect claude", Tone::Plain)],
+        ..CardContent::default()
+    }
+}
+
 /// `cause` names what is wrong with the settings.
 pub fn staying_private(cause: &Doubt) -> CardContent {
     let help = match cause {

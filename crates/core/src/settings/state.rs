@@ -18,6 +18,8 @@ pub struct PersistentState {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_offered_codex_hook: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_offered_claude_hook: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub greeted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quiet_until: Option<QuietPeriod>,

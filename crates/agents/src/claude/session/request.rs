@@ -3,7 +3,7 @@
 //! No file names it. It is among the open calls of the agent and its sub-agents, but those may be
 //! running instead. Where more than one is possible, the card names none.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_core::activity::State;
 
@@ -22,6 +22,18 @@ impl ClaudeSession {
         let former = std::mem::take(&mut self.subagent_calls);
         let seen = |call: &ToolCall| former.iter().find(|(_, it)| it.id == call.id).map(|it| it.0);
         self.subagent_calls = calls.into_iter().map(|it| (seen(&it).unwrap_or(now), it)).collect();
+    }
+
+    /// When its wait for the user began, which tells one wait from the next. `None` if it does not
+    /// wait, or if nobody is there to answer.
+    pub fn wait_began(&self) -> Option<SystemTime> {
+        let is_attended = self.launch.is_none() && !self.session_file.is_headless;
+        self.session_file.status_since.filter(|_| self.is_asking() && is_attended)
+    }
+
+    /// The main agent's calls that may be waiting for the user.
+    pub fn unstarted_calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.transcript.calls.contenders()
     }
 
     /// The text for a waiting card.

@@ -12,6 +12,7 @@ pub const AGENT: HookAgent = HookAgent {
     file: "settings.json",
     format: HookFormat::Json(JsonHooks {
         holds_other_settings: true,
+        pipes_into_command: true,
         ..JsonHooks::new(&["PermissionRequest"], entry)
     }),
     payload: PayloadUse::Wait,

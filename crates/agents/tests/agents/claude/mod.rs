@@ -1,5 +1,6 @@
 //! Claude Code, played by real files and real processes.
 
+mod answering;
 mod containers;
 mod crowds;
 mod details;
