@@ -14,6 +14,8 @@ use deskimp_os::processes::ExitWatch;
 use deskimp_os::{memory, process};
 
 use super::{App, window_finder};
+use crate::ask;
+use crate::ask::reply::link::Opening;
 use crate::control::client;
 use crate::desktop::Desktop;
 
@@ -38,6 +40,12 @@ impl App {
                     if desktop.show_menu(menu, at) {
                         self.core.handle(now, Event::MenuOpened(None));
                     }
+                }
+                Effect::OpenReply(prompt, heading) => {
+                    let pet = self.core.status(now);
+                    let (beside, within) = (Some(ask::area_with_cards(&pet)), pet.work_area);
+                    let opening = Opening { heading, beside, within };
+                    self.reply_windows.open(prompt, opening, self.sender.clone());
                 }
                 Effect::SetTrayMenu(menu) => desktop.set_tray_menu(menu),
                 Effect::SetTrayStatus(status) => desktop.set_tray_status(status),
@@ -76,8 +84,8 @@ impl App {
             Effect::SetAnswering(mode) => {
                 self.adapters.iter().for_each(|it| it.set_answering(mode))
             }
-            Effect::OpenReply(prompt, _) => self.sender.event(Event::PromptClosed(prompt)),
-            Effect::Instruct { .. } | Effect::ReplyOutcome(..) => {}
+            Effect::Instruct { .. } => {}
+            Effect::ReplyOutcome(prompt, outcome) => self.reply_windows.report(prompt, outcome),
             Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),
             Effect::UnwatchProcess(pid) => drop(self.exit_watches.remove(&pid)),
@@ -98,6 +106,7 @@ impl App {
             Effect::Diagnose(..)
             | Effect::CheckHotkey
             | Effect::OpenMenu(..)
+            | Effect::OpenReply(..)
             | Effect::SetTrayMenu(_)
             | Effect::SetTrayStatus(_)
             | Effect::ShowAfresh => {}

@@ -10,6 +10,7 @@ mod menu_painter;
 mod message;
 mod on_event;
 mod pet_loader;
+mod reply_windows;
 mod settings_writer;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
@@ -37,6 +38,7 @@ use message::{Message, MessageSender};
 use on_event::EventRunner;
 pub use on_event::check as check_on_event;
 use pet_loader::{PetLoader, ThumbnailLoader};
+use reply_windows::ReplyWindows;
 use settings_writer::SettingsWriter;
 
 use crate::control::server::{self, Reply};
@@ -88,6 +90,7 @@ struct App {
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
     exit_watches: HashMap<u32, ExitWatch>,
+    reply_windows: ReplyWindows,
     /// `None` on the headless desktop, whose tests must reach no sound server or bus.
     alerter: Option<Alerter>,
     fonts: LazyFonts,
@@ -121,6 +124,7 @@ impl App {
             activity_writer,
             adapters: None,
             exit_watches: HashMap::new(),
+            reply_windows: ReplyWindows::default(),
             alerter: None,
             cards: CardPainter::default(),
             menu: MenuPainter::default(),

@@ -102,6 +102,10 @@ impl App {
 
     fn handle_message(&mut self, now: Instant, message: Message) {
         match message {
+            Message::Event(Event::PromptClosed(prompt)) => {
+                self.reply_windows.forget(prompt);
+                self.core.handle(now, Event::PromptClosed(prompt));
+            }
             Message::Event(event) => self.core.handle(now, event),
             Message::Request(request, reply) => {
                 self.request_count += 1;

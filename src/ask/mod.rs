@@ -8,8 +8,10 @@
 mod agent;
 mod chooser;
 mod draft;
+mod editor;
 mod launch;
 mod project;
+pub mod reply;
 mod route;
 mod shim;
 pub mod start;
@@ -20,6 +22,9 @@ mod worker;
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use deskimp_core::behavior::with_room_for_cards;
+use deskimp_core::model::geometry::Rect;
+use deskimp_core::protocol::Status;
 use deskimp_os::paths::Paths;
 
 pub use self::view::{Prompt, SIZE};
@@ -37,6 +42,12 @@ pub fn check(prompt: &str) -> anyhow::Result<()> {
     );
     ensure!(!prompt.contains('\0'), "no program can be given a NUL character; take it out");
     Ok(())
+}
+
+/// The area of the pet and its cards, which the prompt avoids because cards stay on top of it.
+pub fn area_with_cards(&Status { x, y, size, height, work_area, .. }: &Status) -> Rect {
+    let pet = Rect::new(x, y, size, height);
+    work_area.map_or(pet, |work_area| with_room_for_cards(pet, work_area))
 }
 
 /// The folder of drafts and tickets. Only this user can open it.

@@ -6,13 +6,13 @@ use deskimp_os::paths::Paths;
 use deskimp_os::worker::Worker;
 use egui::accesskit::Live;
 use egui::{
-    Align, CentralPanel, Event, EventFilter, FontId, Frame, Id, Key, KeyboardShortcut, Layout,
-    Margin, Modifiers, Panel, RichText, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, Vec2,
-    ViewportCommand,
+    Align, CentralPanel, Frame, Id, Key, Layout, Margin, Modifiers, Panel, RichText, Sense, Stroke,
+    StrokeKind, TextEdit, Ui, Vec2, ViewportCommand,
 };
 
 use super::agent::Agent;
 use super::chooser::{Chooser, ChooserItem, chip};
+use super::editor::Editor;
 use super::project::{self, Project};
 use super::route::Route;
 use super::worker::{self, PromptCommand, PromptEvent};
@@ -169,51 +169,21 @@ impl Prompt {
         (self.list, self.should_focus) = (None, true);
     }
 
-    fn editor(&mut self, ui: &mut Ui, palette: Palette) {
-        let id = Id::unique("prompt");
-        let is_writing = self.stage == PromptStage::Writing;
-        let should_focus = is_writing && std::mem::take(&mut self.should_focus);
-        if should_focus {
-            ui.memory_mut(|memory| memory.request_focus(id));
-        }
-        let has_keys = ui.memory(|memory| memory.has_focus(id));
-        let is_sent = has_keys && take_plain_enter(ui);
-        if has_keys
+    fn editor(&mut self, ui: &mut Ui) {
+        let is_enabled = self.stage == PromptStage::Writing;
+        let should_focus = is_enabled && std::mem::take(&mut self.should_focus);
+        if (should_focus || ui.memory(|memory| memory.has_focus(Editor::id())))
             && self.text.is_empty()
             && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::ArrowUp))
         {
-            self.recall(ui, id);
+            self.recall(ui, Editor::id());
         }
-        let hint = format!("Ask {} to…", self.agent().map_or("an agent", |agent| agent.label));
-        let font = FontId::proportional(16.0);
-        // Otherwise Esc would take the focus before the keys that came with it had been read.
-        let keys = EventFilter {
-            horizontal_arrows: true,
-            vertical_arrows: true,
-            escape: true,
-            tab: false,
-        };
-        let editor = TextEdit::multiline(&mut self.text)
-            .id(id)
-            .font(font.clone())
-            .hint_text(RichText::new(hint).font(font).color(palette.faint))
-            .event_filter(keys)
-            .frame(Frame::NONE)
-            .desired_width(f32::INFINITY)
-            .desired_rows(1)
-            .min_size(ui.available_size())
-            .return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
-        let scroll = ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink(false);
-        let response = scroll.show(ui, |ui| ui.add_enabled(is_writing, editor)).inner;
-        widgets::name(&response, "Prompt");
-        // A click elsewhere takes the focus away, and the keys would then go nowhere.
-        if is_writing && (should_focus || ui.input(|input| input.pointer.any_released())) {
-            response.request_focus();
-        }
-        if response.changed() {
+        let hint = &format!("Ask {} to…", self.agent().map_or("an agent", |agent| agent.label));
+        let edit = Editor { text: &mut self.text, hint, is_enabled, should_focus }.show(ui);
+        if edit.has_changed {
             self.handle_edit();
         }
-        if is_sent {
+        if edit.is_sent {
             self.ask();
         }
     }
@@ -345,7 +315,7 @@ impl View for Prompt {
         });
         CentralPanel::default().frame(padded(16, 0)).show(ui, |ui| match self.list {
             Some(_) => self.choose(ui),
-            None => self.editor(ui, palette),
+            None => self.editor(ui),
         });
         let edge = Stroke::new(1.5, palette.accent);
         ui.painter().with_clip_rect(whole).rect_stroke(whole, 0, edge, StrokeKind::Inside);
@@ -368,14 +338,4 @@ impl View for Prompt {
             self.handle_edit();
         }
     }
-}
-
-/// Consumes Enter without Shift, and returns whether it was pressed. egui's own shortcuts would
-/// match Shift+Enter too.
-fn take_plain_enter(ui: &Ui) -> bool {
-    let is_plain_enter = |event: &Event| {
-        matches!(event, Event::Key { key: Key::Enter, pressed: true, repeat: false, modifiers, .. }
-            if !modifiers.shift)
-    };
-    ui.input_mut(|input| input.events.extract_if(.., |event| is_plain_enter(event)).count() > 0)
 }

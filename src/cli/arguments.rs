@@ -221,6 +221,9 @@ pub enum Command {
     /// What `ask` has the terminal run
     #[command(hide = true)]
     AskStart { ticket: PathBuf },
+    /// What the pet runs at a click on Reply
+    #[command(hide = true, name = crate::ask::reply::COMMAND)]
+    ReplyWindow,
     /// Start the pet at login, or stop doing so; by itself, say which it is
     Autostart {
         /// Whether to start at login

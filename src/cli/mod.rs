@@ -39,8 +39,10 @@ pub fn main() -> ExitCode {
     memory::prefer_small_footprint();
     let arguments = arguments::parse();
     let paths = Paths::from_environment();
-    let has_window =
-        matches!(arguments.command, None | Some(Command::Pets { .. } | Command::Ask { .. }));
+    let has_window = matches!(
+        arguments.command,
+        None | Some(Command::Pets { .. } | Command::Ask { .. } | Command::ReplyWindow)
+    );
     logging::start(paths.as_ref().ok().filter(|_| has_window).map(|it| LogFile(it.log_file())));
     // The commands matched here must work without a home folder, and some set their own exit codes.
     let result = match arguments.command {
@@ -105,6 +107,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         }
         Some(Command::Pets { page }) => return crate::picker::open(&paths, page),
         Some(Command::Ask { text }) => return ask::run(&paths, text.unwrap_or_default()),
+        Some(Command::ReplyWindow) => return crate::ask::reply::run(&paths),
         Some(
             Command::Exec { .. }
             | Command::Hook { .. }

@@ -27,7 +27,7 @@ use clap::ValueEnum;
 use deskimp_os::paths::Paths;
 use deskimp_pets::pet::catalog::Entry;
 
-use crate::desktop::app_window::Options;
+use crate::desktop::app_window::{Options, SingleInstance};
 use crate::ui::window;
 
 const TITLE: &str = "Pets - deskimp";
@@ -55,14 +55,13 @@ enum PageAction {
 /// Opens the picker. It returns when the window closes, or at once if one was already open.
 pub fn open(paths: &Paths, page: PageName) -> anyhow::Result<()> {
     let options = Options {
-        name: "pets",
+        single: Some(SingleInstance { name: "pets", note: format!("{page:?}") }),
         title: TITLE,
         size: egui::vec2(1020.0, 680.0),
         least_size: egui::vec2(800.0, 480.0),
         floating: false,
         beside: None,
         within: None,
-        note: format!("{page:?}"),
     };
     window::open(paths, options, |ctx| root::Picker::new(paths, ctx, page))
 }

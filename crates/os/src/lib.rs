@@ -19,14 +19,15 @@
 //! - `open_file_watch::OpenFileWatch`, where folder watches miss writes to a file that is kept open
 //!   (not on Linux).
 //!
-//! `sys_family` is `unix` or `windows`, and provides `background`, `exit`, `file_version`, `job`,
-//! `opener`, `program` and `socket`.
+//! `sys_family` is `unix` or `windows`, and provides `background`, `companion`, `exit`,
+//! `file_version`, `job`, `opener`, `program` and `socket`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod atomic;
 pub mod background;
 pub mod backup;
 pub mod channel;
+pub mod companion;
 pub mod exchange;
 mod exit_watch;
 pub mod file_version;

@@ -36,7 +36,7 @@ impl From<accesskit_winit::Event> for WindowMessage {
 }
 
 pub fn run<V: View>(
-    listener: Listener,
+    listener: Option<Listener>,
     options: Options,
     view: impl FnOnce(&Context) -> anyhow::Result<V>,
 ) -> anyhow::Result<()> {
@@ -47,10 +47,12 @@ pub fn run<V: View>(
     let (to_raise, to_repaint, to_quit) = (proxy.clone(), proxy.clone(), proxy.clone());
     let is_closing = Arc::<AtomicBool>::default();
     let refuses_notes = Arc::clone(&is_closing);
-    instance::listen(listener, move |note| {
-        !refuses_notes.load(Ordering::SeqCst)
-            && to_raise.send_event(WindowMessage::Raise(note)).is_ok()
-    });
+    if let Some(listener) = listener {
+        instance::listen(listener, move |note| {
+            !refuses_notes.load(Ordering::SeqCst)
+                && to_raise.send_event(WindowMessage::Raise(note)).is_ok()
+        });
+    }
     system::on_termination(move || _ = to_quit.send_event(WindowMessage::Quit));
     context.set_request_repaint_callback(move |request| {
         if let Some(time) = Instant::now().checked_add(request.delay) {

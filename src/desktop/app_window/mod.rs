@@ -19,14 +19,14 @@ use egui::{Context, Id, Ui, Vec2};
 pub trait View {
     fn ui(&mut self, ui: &mut Ui);
 
-    /// A second start has brought this window forward, and left its [`Options::note`].
+    /// A second start has brought this window forward, and left its [`SingleInstance::note`].
     fn raised(&mut self, _note: &str) {}
 }
 
 /// How to open a window.
 pub struct Options {
-    /// Identifies the window. At most one of each name is open.
-    pub name: &'static str,
+    /// With `None`, any number may be open, and no other process can pass this one anything.
+    pub single: Option<SingleInstance>,
     pub title: &'static str,
     pub size: Vec2,
     pub least_size: Vec2,
@@ -36,6 +36,11 @@ pub struct Options {
     pub beside: Option<Rect>,
     /// The work area to stay inside, in logical pixels too. `None` is the whole monitor.
     pub within: Option<Rect>,
+}
+
+/// Keeps to one open window of a name.
+pub struct SingleInstance {
+    pub name: &'static str,
     /// Text to pass to the window of this name if one is already open.
     pub note: String,
 }
@@ -46,10 +51,13 @@ pub fn run<V: View>(
     options: Options,
     view: impl FnOnce(&Context) -> anyhow::Result<V>,
 ) -> anyhow::Result<()> {
-    let Some(listener) = instance::claim_or_raise(paths, options.name, &options.note)? else {
-        return Ok(());
+    let Some(SingleInstance { name, note }) = &options.single else {
+        return event_loop::run(None, options, view);
     };
-    event_loop::run(listener, options, view)
+    match instance::claim_or_raise(paths, name, note)? {
+        Some(listener) => event_loop::run(Some(listener), options, view),
+        None => Ok(()),
+    }
 }
 
 /// The key combinations pressed in this frame. egui's own events leave out the Super key.

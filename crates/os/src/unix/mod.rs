@@ -1,6 +1,7 @@
 //! The implementations that Linux and macOS share.
 
 pub mod background;
+pub mod companion;
 pub mod exit;
 pub mod file_version;
 pub mod job;

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub mod background;
+pub mod companion;
 pub mod console;
 pub mod exit;
 pub mod file_version;

@@ -4,6 +4,7 @@ mod buttons;
 mod controls;
 mod process;
 mod reader;
+mod reply;
 mod session;
 mod sight;
 mod sway;
