@@ -10,6 +10,7 @@ use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::hotkey::HotkeyAction;
 use deskimp_core::model::menu::AppWindowKind;
 use deskimp_core::protocol::{Request, Response};
+use deskimp_os::paths::Paths;
 use deskimp_os::processes::ExitWatch;
 use deskimp_os::{memory, process};
 
@@ -94,7 +95,7 @@ impl App {
                 window_finder::check_titles(threads, self.sender.clone())
             }
             Effect::Visit(thread) => window_finder::visit(*thread, self.sender.clone()),
-            Effect::OpenWindow(window) => open_window(window),
+            Effect::OpenWindow(window) => open_window(self.paths.clone(), window),
             Effect::OpenPetsFolder => self.open_pets_folder(),
             Effect::Alert(alert) => {
                 if let Some(alerter) = &mut self.alerter {
@@ -158,7 +159,7 @@ impl App {
     }
 }
 
-fn open_window(window: AppWindowKind) {
+fn open_window(paths: Paths, window: AppWindowKind) {
     let arguments: &[&str] = match window {
         AppWindowKind::Pets => &["pets"],
         AppWindowKind::Settings => &["pets", "--page", "settings"],
@@ -166,7 +167,9 @@ fn open_window(window: AppWindowKind) {
         AppWindowKind::Ask => &["ask"],
     };
     process::spawn_named("window", move || {
-        if let Err(error) = process::run_self(arguments) {
+        if let Err(error) =
+            process::run_self_with(arguments, |it| process::move_to_root(it, &paths))
+        {
             tracing::warn!("{error:#}");
         }
     });

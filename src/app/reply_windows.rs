@@ -66,3 +66,32 @@ fn listen(window: impl Read, prompt: PromptId, events: &MessageSender) {
     }
     events.event(Event::PromptClosed(prompt));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::message::Message;
+    use crate::desktop::Waker;
+
+    /// The texts that the core gets from a window that writes this, up to the window's end.
+    fn texts_from(written: &str) -> Vec<String> {
+        let (events, inbox) = MessageSender::new(Waker::default());
+        listen(written.as_bytes(), PromptId(7), &events);
+        let mut messages: Vec<_> = inbox.try_iter().collect();
+        assert!(matches!(messages.pop(), Some(Message::Event(Event::PromptClosed(PromptId(7))))));
+        let text = |message| match message {
+            Message::Event(Event::Typed(PromptId(7), text)) => text,
+            _ => panic!("a window sent something other than its text"),
+        };
+        messages.into_iter().map(text).collect()
+    }
+
+    #[test]
+    fn only_whole_texts_within_the_limit_reach_the_core() {
+        assert_eq!(texts_from("\"a\\nb\"\n\"c\"\n\"cut short"), ["a\nb", "c"]);
+        let too_long = format!("\"{}\"", "a".repeat(ask::LONGEST_PROMPT + 1));
+        for bad in [&too_long, "\"\\u0000\"", "{\"command\": \"quit\"}"] {
+            assert_eq!(texts_from(&format!("\"a\"\n{bad}\n\"b\"\n")), ["a"]);
+        }
+    }
+}

@@ -44,6 +44,13 @@ pub fn none_found() -> String {
     format!("No agent was found. Install {choices}, and put it on PATH.")
 }
 
+/// What to tell the user when the agent of this name is not installed.
+pub fn not_found(name: &str) -> String {
+    let program =
+        AGENTS.iter().find(|agent| agent.name == name).map_or(name, |agent| agent.program);
+    format!("{} was not found; install it, and put `{program}` on PATH", agents::label(name))
+}
+
 /// The most private way to give this agent a prompt that works here.
 fn route(agent: &AgentInfo, paths: &Paths) -> Route {
     match agent.private_input {

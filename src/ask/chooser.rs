@@ -7,7 +7,8 @@ use egui::{
     Ui, pos2, vec2,
 };
 
-use crate::ui::theme::{CONTROL_HEIGHT, CONTROL_RADIUS, Palette, bold};
+use super::card::BUTTON_HEIGHT;
+use crate::ui::theme::{CONTROL_RADIUS, Palette, bold};
 use crate::ui::widgets;
 
 /// One row of a [`Chooser`], and the value that choosing it returns.
@@ -86,14 +87,14 @@ impl Chooser {
 fn row<T>(ui: &mut Ui, item: &ChooserItem<T>, is_marked: bool) -> Response {
     let palette = Palette::of(ui.ctx());
     let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), CONTROL_HEIGHT), Sense::click());
+        ui.allocate_exact_size(vec2(ui.available_width(), BUTTON_HEIGHT), Sense::click());
     if is_marked || response.hovered() {
         let fill = if is_marked { palette.accent_soft } else { palette.raised };
         ui.painter().rect_filled(area, CONTROL_RADIUS, fill);
     }
     let mut line = one_row(area.width() - 20.0);
-    line.append(&item.name, 0.0, format(bold(14.0), palette.text));
-    line.append(&item.detail, 10.0, format(FontId::proportional(12.0), palette.faint));
+    line.append(&item.name, 0.0, format(bold(12.0), palette.text));
+    line.append(&item.detail, 10.0, format(FontId::proportional(11.5), palette.faint));
     let line = ui.painter().layout_job(line);
     let corner = area.left_center() + vec2(10.0, -line.size().y / 2.0);
     ui.painter().galley(corner, line, palette.text);
@@ -102,19 +103,20 @@ fn row<T>(ui: &mut Ui, item: &ChooserItem<T>, is_marked: bool) -> Response {
 
 /// Draws the button that shows the current choice and opens the list.
 pub fn chip(ui: &mut Ui, name: &str, chosen: &str, is_open: bool, widest: f32) -> Response {
-    const BESIDE_TEXT: f32 = 40.0;
+    const BESIDE_TEXT: f32 = 36.0;
     let palette = Palette::of(ui.ctx());
     let colour = if is_open { palette.accent_text } else { palette.text };
     let mut line = one_row(widest - BESIDE_TEXT);
-    line.append(chosen, 0.0, format(FontId::proportional(13.0), colour));
+    line.append(chosen, 0.0, format(bold(12.0), colour));
     let line = ui.painter().layout_job(line);
-    let size = vec2(line.size().x + BESIDE_TEXT, CONTROL_HEIGHT);
+    let size = vec2(line.size().x + BESIDE_TEXT, BUTTON_HEIGHT);
     let (area, response) = ui.allocate_exact_size(size, Sense::click());
-    let fill = if is_open || response.hovered() { palette.accent_soft } else { palette.raised };
+    let fill = if is_open { palette.accent_soft } else { palette.button };
+    let fill = fill.lerp_to_gamma(palette.text, widgets::emphasis(&response));
     let painter = ui.painter();
     painter.rect_filled(area, CONTROL_RADIUS, fill);
-    painter.galley(area.left_center() + vec2(12.0, -line.size().y / 2.0), line, colour);
-    let (x, y, drop) = (area.right() - 15.0, area.center().y, if is_open { -2.0 } else { 2.0 });
+    painter.galley(area.left_center() + vec2(10.0, -line.size().y / 2.0), line, colour);
+    let (x, y, drop) = (area.right() - 14.0, area.center().y, if is_open { -2.0 } else { 2.0 });
     let arrow = vec![pos2(x - 4.0, y - drop), pos2(x, y + drop), pos2(x + 4.0, y - drop)];
     painter.add(Shape::line(arrow, Stroke::new(1.5, palette.faint)));
     finish(ui, response, &format!("{name}: {chosen}"))

@@ -6,12 +6,14 @@
 //! that holds both. That command starts the agent, and tells the waiting window the outcome.
 
 mod agent;
+mod card;
 mod chooser;
 mod draft;
 mod editor;
 mod launch;
 mod project;
 pub mod reply;
+mod request;
 mod route;
 mod shim;
 pub mod start;
@@ -27,6 +29,7 @@ use deskimp_core::model::geometry::Rect;
 use deskimp_core::protocol::Status;
 use deskimp_os::paths::Paths;
 
+pub use self::request::AskRequest;
 pub use self::view::{Prompt, SIZE};
 
 /// The longest prompt, in characters. It fits on a Windows command line however it is escaped.

@@ -1,27 +1,23 @@
-//! The prompt window: the text, and under it the project, the agent and the Send button.
+//! The prompt window: a header, the text, and under it the project, the agent and the Send button.
 
 use std::path::PathBuf;
 
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::Worker;
-use egui::accesskit::Live;
-use egui::{
-    Align, CentralPanel, Frame, Id, Key, Layout, Margin, Modifiers, Panel, RichText, Sense, Stroke,
-    StrokeKind, TextEdit, Ui, Vec2, ViewportCommand,
-};
+use egui::{Align, Color32, Id, Key, Layout, Modifiers, TextEdit, Ui, Vec2, ViewportCommand};
 
 use super::agent::Agent;
+use super::card::{self, Header};
 use super::chooser::{Chooser, ChooserItem, chip};
 use super::editor::Editor;
 use super::project::{self, Project};
 use super::route::Route;
 use super::worker::{self, PromptCommand, PromptEvent};
-use super::{LONGEST_PROMPT, draft};
+use super::{AskRequest, LONGEST_PROMPT, draft};
 use crate::desktop::app_window::View;
 use crate::ui::theme::Palette;
-use crate::ui::widgets;
 
-pub const SIZE: Vec2 = Vec2::new(480.0, 240.0);
+pub const SIZE: Vec2 = Vec2::new(card::WIDTH, 272.0);
 const SEEN_BY_OTHERS: &str = "where other users of this computer can see it";
 
 /// How far the prompt is from being sent.
@@ -51,20 +47,22 @@ pub struct Prompt {
     /// same goes for `projects`.
     agents: Option<Vec<Agent>>,
     projects: Vec<Project>,
+    /// The agent that `--agent` named, until the agents are known.
+    named_agent: Option<String>,
     list: Option<(OpenList, Chooser)>,
     stage: PromptStage,
     problem: Option<String>,
     should_focus: bool,
-    footer_height: f32,
 }
 
 impl Prompt {
-    /// Makes the prompt. If `text` is empty, it starts with the newest draft.
-    pub fn new(paths: &Paths, text: &str, context: &egui::Context) -> Self {
+    /// Makes the prompt. If the request has no text, it starts with the newest draft.
+    pub fn new(paths: &Paths, request: AskRequest, context: &egui::Context) -> Self {
+        let AskRequest { text, agent, project, current_folder } = request;
         let folder = super::folder(paths);
         let unsent = text.is_empty().then(|| draft::take_latest(&folder)).flatten();
         let is_from_last_time = unsent.is_some();
-        let (file, text) = unsent.unwrap_or_else(|| (draft::fresh(&folder), text.into()));
+        let (file, text) = unsent.unwrap_or_else(|| (draft::fresh(&folder), text));
         let worker = worker::start(paths, file, context);
         let prompt = Self {
             home: paths.home.clone(),
@@ -73,12 +71,12 @@ impl Prompt {
             text,
             is_from_last_time,
             agents: None,
-            projects: Vec::new(),
+            projects: project::named(project.or(current_folder).as_slice(), &paths.home),
+            named_agent: agent,
             list: None,
             stage: PromptStage::Writing,
             problem: None,
             should_focus: true,
-            footer_height: 0.0,
         };
         prompt.keep_text();
         prompt
@@ -110,7 +108,10 @@ impl Prompt {
     fn handle_events(&mut self, context: &egui::Context) {
         while let Ok(event) = self.worker.events().try_recv() {
             match event {
-                PromptEvent::Agents(agents) => self.agents = Some(agents),
+                PromptEvent::Agents(agents) => {
+                    self.agents = Some(agents);
+                    self.choose_named_agent();
+                }
                 PromptEvent::Projects(found) => {
                     self.set_projects(self.folders().chain(found).collect())
                 }
@@ -131,6 +132,16 @@ impl Prompt {
         }
     }
 
+    /// Chooses the agent that `--agent` named, once the agents are known.
+    fn choose_named_agent(&mut self) {
+        let Some(agents) = &mut self.agents else { return };
+        let Some(name) = self.named_agent.take() else { return };
+        match agents.iter().position(|agent| agent.name == name) {
+            Some(index) => agents[..=index].rotate_right(1),
+            None => self.fail(format!("{}.", super::agent::not_found(&name))),
+        }
+    }
+
     fn fail(&mut self, problem: String) {
         (self.problem, self.stage, self.should_focus) = (Some(problem), PromptStage::Writing, true);
     }
@@ -141,6 +152,10 @@ impl Prompt {
 
     fn set_projects(&mut self, folders: Vec<PathBuf>) {
         self.projects = project::named(&folders, &self.home);
+    }
+
+    fn choose_project(&mut self, folder: PathBuf) {
+        self.set_projects([folder].into_iter().chain(self.folders()).collect());
     }
 
     /// Marks the prompt to be sent, unless it is blank.
@@ -178,7 +193,7 @@ impl Prompt {
         {
             self.recall(ui, Editor::id());
         }
-        let hint = &format!("Ask {} to…", self.agent().map_or("an agent", |agent| agent.label));
+        let hint = "What should it do?";
         let edit = Editor { text: &mut self.text, hint, is_enabled, should_focus }.show(ui);
         if edit.has_changed {
             self.handle_edit();
@@ -205,7 +220,7 @@ impl Prompt {
                 };
                 let field = ("Search projects", "Search, or type a folder’s path");
                 let Some(folder) = chooser.ui(ui, field, items.collect(), typed) else { return };
-                self.set_projects([folder].into_iter().chain(self.folders()).collect());
+                self.choose_project(folder);
             }
             Some((OpenList::Agents, chooser)) => {
                 let agents = self.agents.as_deref_mut().unwrap_or_default();
@@ -227,9 +242,9 @@ impl Prompt {
     }
 
     /// The line under the text: an error, progress, or the keys to use.
-    fn note(&self, palette: Palette) -> RichText {
+    fn note(&self, palette: Palette) -> (String, Color32) {
         let length = self.text.chars().count();
-        let (text, colour) = match (&self.problem, self.agent()) {
+        match (&self.problem, self.agent()) {
             (Some(problem), _) => (problem.clone(), palette.bad),
             (_, None) if self.agents.is_some() => (super::agent::none_found(), palette.bad),
             (_, Some(agent)) if self.stage != PromptStage::Writing => {
@@ -239,15 +254,14 @@ impl Prompt {
                 (format!("{length} characters; the limit is {LONGEST_PROMPT}."), palette.bad)
             }
             _ if self.is_from_last_time => ("This was not sent last time.".into(), palette.faint),
-            _ => ("Enter sends  ·  Shift+Enter adds a line  ·  Esc closes".into(), palette.faint),
-        };
-        RichText::new(text).size(12.0).color(colour)
+            _ => (card::KEYS.into(), palette.faint),
+        }
     }
 
     fn controls(&mut self, ui: &mut Ui) {
         let open = self.list.as_ref().map(|(list, _)| *list);
         let project = self.projects.first().map_or("…", |project| &project.name);
-        let mut clicked = (chip(ui, "Project", project, open == Some(OpenList::Projects), 220.0))
+        let mut clicked = (chip(ui, "Project", project, open == Some(OpenList::Projects), 210.0))
             .clicked()
             .then_some(OpenList::Projects);
         if let Some(agent) = self.agent()
@@ -261,10 +275,8 @@ impl Prompt {
             None => {}
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if self.text.trim().is_empty() || self.agent().is_none() {
-                ui.disable();
-            }
-            if widgets::primary_button(ui, "Send").clicked() {
+            let can_send = !self.text.trim().is_empty() && self.agent().is_some();
+            if card::send_button(ui, can_send).clicked() {
                 self.ask();
             }
         });
@@ -273,7 +285,7 @@ impl Prompt {
 
 impl View for Prompt {
     fn ui(&mut self, ui: &mut Ui) {
-        let (palette, whole) = (Palette::of(ui.ctx()), ui.max_rect());
+        let palette = Palette::of(ui.ctx());
         self.handle_events(ui.ctx());
         if ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {
             match self.list {
@@ -281,17 +293,16 @@ impl View for Prompt {
                 None => ui.ctx().send_viewport_cmd(ViewportCommand::Close),
             }
         }
-        // With no title bar, the window is moved by any bare part of it. Sensing clicks too makes
-        // the drag wait for movement. Otherwise the window manager would take every release.
-        if ui.interact(whole, Id::unique("handle"), Sense::CLICK | Sense::DRAG).drag_started() {
-            ui.ctx().send_viewport_cmd(ViewportCommand::StartDrag);
+        let title = &format!("Ask {}", self.agent().map_or("an agent", |agent| agent.label));
+        let folder = self.projects.first().map(|it| project::shown(&it.folder, &self.home));
+        let detail =
+            &folder.map_or("New thread".into(), |folder| format!("New thread in {folder}"));
+        let agent = self.agent().map_or("", |agent| agent.name);
+        let (mut ui, is_closed) = card::begin(ui, &Header { agent, title, detail });
+        if is_closed {
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
-
-        let padded = |top, bottom| {
-            Frame::NONE.fill(palette.card).inner_margin(Margin { left: 16, right: 16, top, bottom })
-        };
-        let footer = Panel::bottom("footer").resizable(false).show_separator_line(false);
-        footer.frame(padded(8, 14)).show(ui, |ui| {
+        card::footer(&mut ui, |ui| {
             if self.list.is_none() {
                 if let Some(agent) =
                     self.agent().filter(|it| it.route.is_public() && self.problem.is_none())
@@ -300,42 +311,46 @@ impl View for Prompt {
                         "{} takes this on its command line, {SEEN_BY_OTHERS}.",
                         agent.label
                     );
-                    ui.label(RichText::new(warning).size(12.0).color(palette.warn));
+                    card::note(ui, &warning, palette.warn);
                 }
-                let note = ui.label(self.note(palette));
-                ui.ctx().accesskit_node_builder(note.id, |node| node.set_live(Live::Polite));
+                let (text, colour) = self.note(palette);
+                card::note(ui, &text, colour);
             }
             let is_writing = self.stage == PromptStage::Writing;
             ui.add_enabled_ui(is_writing, |ui| ui.horizontal(|ui| self.controls(ui)));
-            // The panel is placed by its last height, so its buttons would jump for one frame.
-            let height = ui.min_rect().height();
-            if std::mem::replace(&mut self.footer_height, height) != height {
-                ui.ctx().request_discard("the footer's height changed");
-            }
         });
-        CentralPanel::default().frame(padded(16, 0)).show(ui, |ui| match self.list {
+        card::middle(&mut ui, |ui| match self.list {
             Some(_) => self.choose(ui),
             None => self.editor(ui),
         });
-        let edge = Stroke::new(1.5, palette.accent);
-        ui.painter().with_clip_rect(whole).rect_stroke(whole, 0, edge, StrokeKind::Inside);
         self.send_when_ready();
         if self.should_focus && self.list.is_none() && self.stage == PromptStage::Writing {
             ui.ctx().request_repaint();
         }
     }
 
-    fn raised(&mut self, more: &str) {
+    fn raised(&mut self, note: &str) {
+        let AskRequest { text: more, agent, project, current_folder } = AskRequest::from_note(note);
         if self.stage != PromptStage::Writing {
             // The current prompt is being sent, so save the new text as a draft for the next
             // window.
-            if let Err(error) = draft::keep(&draft::fresh(&self.drafts), more) {
+            if let Err(error) = draft::keep(&draft::fresh(&self.drafts), &more) {
                 self.problem = Some(format!("{error:#}"));
             }
-        } else if !more.is_empty() {
+            return;
+        }
+        // Text that is already here is for the project that shows, unless another is named.
+        if let Some(folder) = project.or(current_folder.filter(|_| self.text.trim().is_empty())) {
+            self.choose_project(folder);
+        }
+        if !more.is_empty() {
             self.text += if self.text.is_empty() { "" } else { "\n" };
-            self.text += more;
+            self.text += &more;
             self.handle_edit();
+        }
+        if agent.is_some() {
+            self.named_agent = agent;
+            self.choose_named_agent();
         }
     }
 }

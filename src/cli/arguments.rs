@@ -217,6 +217,12 @@ pub enum Command {
         /// What the prompt starts with, at most 15,000 characters
         #[arg(allow_hyphen_values = true)]
         text: Option<String>,
+        /// The agent to start, instead of the one that you last asked
+        #[arg(long, value_parser = agent_parser(), ignore_case = true)]
+        agent: Option<String>,
+        /// The folder to start it in, instead of the current one
+        #[arg(long, value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
+        project: Option<PathBuf>,
     },
     /// What `ask` has the terminal run
     #[command(hide = true)]

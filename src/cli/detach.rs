@@ -13,7 +13,7 @@ use anyhow::{Context, bail};
 use clap::ValueEnum;
 use deskimp_core::protocol::Request;
 use deskimp_os::channel::receive_by;
-use deskimp_os::paths::{Paths, folder_in_variable};
+use deskimp_os::paths::Paths;
 use deskimp_os::{background, process, terminal};
 
 use crate::control::client;
@@ -26,9 +26,6 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Time for a compositor to accept the pet's window and show it.
 const DRAWING_TIME: Duration = Duration::from_millis(50);
 const MONITOR_LOOKS: usize = 40;
-/// These may name a folder relative to ours, which the pet does not run in.
-const FOLDER_VARIABLES: [&str; 4] =
-    ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "GEMINI_CLI_HOME"];
 
 pub fn start(paths: &Paths, renderer: RendererChoice) -> anyhow::Result<()> {
     let mut pet = background::spawn_detached(&mut pet_command(paths, renderer)?)
@@ -74,12 +71,7 @@ fn pet_command(paths: &Paths, renderer: RendererChoice) -> anyhow::Result<Comman
     let mut command = Command::new(process::own_program()?);
     command.args(["--detached", "--renderer", renderer.get_name()]);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    for name in FOLDER_VARIABLES {
-        command.envs(folder_in_variable(name, &paths.home).map(|folder| (name, folder)));
-    }
-    // A working folder can't be unmounted, or on Windows removed, so the pet runs in the root.
-    let root = paths.home.ancestors().last().filter(|root| root.has_root());
-    command.current_dir(root.unwrap_or(".".as_ref())).env_remove("PWD");
+    process::move_to_root(&mut command, paths);
     Ok(command)
 }
 

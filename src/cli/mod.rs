@@ -106,7 +106,9 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
             return connect::disconnect(out, &paths, &agent, dry_run);
         }
         Some(Command::Pets { page }) => return crate::picker::open(&paths, page),
-        Some(Command::Ask { text }) => return ask::run(&paths, text.unwrap_or_default()),
+        Some(Command::Ask { text, agent, project }) => {
+            return ask::run(&paths, text.unwrap_or_default(), agent, project);
+        }
         Some(Command::ReplyWindow) => return crate::ask::reply::run(&paths),
         Some(
             Command::Exec { .. }

@@ -22,6 +22,12 @@ pub struct Palette {
     pub card: Color32,
     /// For controls on a card, and for what the pointer is over.
     pub raised: Color32,
+    /// A sunken area on a card.
+    pub well: Color32,
+    /// A card's plain button.
+    pub button: Color32,
+    /// A card's outline.
+    pub edge: Color32,
     pub border: Color32,
     pub text: Color32,
     pub faint: Color32,
@@ -31,6 +37,8 @@ pub struct Palette {
     pub accent_text: Color32,
     /// Behind what is selected.
     pub accent_soft: Color32,
+    /// The mark of a thread that needs the user.
+    pub waiting: Color32,
     pub good: Color32,
     pub warn: Color32,
     pub bad: Color32,
@@ -51,6 +59,9 @@ impl Palette {
             window: either([244, 242, 249, 255], [26, 24, 33, 255]),
             card,
             raised: either([235, 232, 243, 255], [53, 50, 66, 255]),
+            well: colour(cards.well),
+            button: colour(cards::mixed(cards.background, cards.border, 0.55)),
+            edge: colour(cards.border),
             border: colour(cards.border).lerp_to_gamma(card, 0.25),
             text: colour(cards.text),
             faint: colour(cards.faint_text).lerp_to_gamma(colour(cards.text), 0.1),
@@ -58,6 +69,7 @@ impl Palette {
             on_accent: colour(cards.on_accent),
             accent_text: either(cards.accent, [182, 162, 255, 255]),
             accent_soft: card.lerp_to_gamma(accent, if is_dark { 0.24 } else { 0.13 }),
+            waiting: colour(cards.state(State::Waiting)),
             good: colour(cards.state_text(State::Review)),
             warn: colour(cards.state_text(State::Waiting)),
             bad: colour(cards.state_text(State::Failed)),

@@ -36,7 +36,7 @@ fn push_button(ui: &mut Ui, text: &str, ink: Color32, fill: Color32, border: Col
 }
 
 /// How far a hovered or pressed control's fill is blended towards its text colour.
-fn emphasis(response: &Response) -> f32 {
+pub fn emphasis(response: &Response) -> f32 {
     match (response.is_pointer_button_down_on(), response.hovered()) {
         (true, _) => 0.16,
         (_, true) => 0.08,

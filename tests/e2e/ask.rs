@@ -7,12 +7,13 @@ use std::time::{Duration, SystemTime};
 
 use deskimp_core::model::geometry::{Point, Rect};
 use serde_json::json;
-use testkit::desktop::{CORNER, Desk, WindowUnderTest, until, wait_for};
+use testkit::desktop::{CORNER, Desk, Process, WindowUnderTest, until, wait_for};
 use testkit::screen::BOUNDS;
 
 crate::run_on!(x11_cpu, x11, "cpu":
     any_prompt_arrives_intact_in_the_latest_project,
     the_project_and_agent_are_chosen_and_remembered,
+    flags_and_the_current_folder_choose_the_agent_and_project,
     a_failed_launch_keeps_the_text,
     escape_calls_off_a_launch,
     a_logout_calls_off_a_launch,
@@ -173,6 +174,52 @@ fn the_project_and_agent_are_chosen_and_remembered(mut desk: Desk) {
     wait_for("Up recalls, and typing is kept", || kept(&desk, "draft") == ["--helpone"]);
     desk.home.run(&["ask", "two"]);
     wait_for("a second start adds its text", || window.wait_for("Prompt").text == "--helpone\ntwo");
+}
+
+fn flags_and_the_current_folder_choose_the_agent_and_project(mut desk: Desk) {
+    install(&mut desk, &["codex", "claude", "gemini"]);
+    let shop = worked_in(&desk, "codex", "work/shop", 9);
+    let odd = worked_in(&desk, "codex", ODD_FOLDER, 5);
+    worked_in(&desk, "codex", "work/latest", 1);
+    for (arguments, code, cause) in [
+        (["--agent", "clod"], 2, "claude, codex"),
+        (["--agent", "cursor"], 1, "Cursor was not found; install it, and put `cursor-agent` on"),
+        (["--project", "work/gone"], 1, "cannot use the project work/gone: No such file"),
+        (["--project", "bin/codex"], 1, "the project bin/codex is not a folder"),
+    ] {
+        let error = desk.home.fail(&[&["ask", "mend it"][..], &arguments].concat(), code);
+        assert!(error.contains(cause), "{error}");
+    }
+
+    // The pet's own folder says nothing about the project.
+    desk.home.configure("ask_hotkey = 'ctrl+alt+a'\n");
+    desk.pet = Some(Process::spawn(desk.home.deskimp(&["--renderer", "cpu"]).current_dir(&shop)));
+    wait_for("the pet has its hotkey", || {
+        desk.home.deskimp(&["status"]).output().unwrap().status.success()
+            && desk.home.check("ask hotkey") == "ctrl+alt+a opens the prompt"
+    });
+    desk.xdotool("key ctrl+alt+a");
+    let window = desk.attach();
+    window.wait_for("Project: latest");
+    desk.click_on(&window, "Close");
+    wait_for("the window closes", || window.controls().is_empty());
+
+    let ask_in_shop = |arguments: &[&str]| {
+        Process::spawn(desk.home.deskimp(&[&["ask"], arguments].concat()).current_dir(&shop))
+    };
+    let mut process = ask_in_shop(&["mend it", "--agent", "Gemini"]);
+    let window = desk.attach();
+    window.wait_for("Project: shop");
+    window.wait_for("Agent: Gemini CLI");
+    let project = format!("--project=~/{ODD_FOLDER}");
+    assert_eq!(ask_in_shop(&["--agent=claude", &project, "now"]).exit_code(), Some(0));
+    window.wait_for("Agent: Claude Code");
+    desk.click_on(&window, "Send");
+    assert_asked(&desk, "claude", &odd, &["input: mend it\nnow"]);
+    assert_eq!(process.exit_code(), Some(0));
+
+    let _process = ask_in_shop(&["--project", "../latest", "again"]);
+    desk.attach().wait_for("New thread in ~/work/latest");
 }
 
 fn a_failed_launch_keeps_the_text(mut desk: Desk) {

@@ -7,6 +7,7 @@
 mod alerts;
 mod app_window;
 mod ask;
+mod ask_reply;
 mod cards;
 mod clock;
 mod control;

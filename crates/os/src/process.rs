@@ -1,5 +1,6 @@
 //! Our own process, and starting other programs. Arguments never go through a shell.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
@@ -9,6 +10,11 @@ use std::{env, thread};
 use anyhow::Context;
 
 pub use super::sys_family::opener::open;
+use crate::paths::{Paths, folder_in_variable};
+
+/// These may name a folder relative to ours.
+const FOLDER_VARIABLES: [&str; 4] =
+    ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "GEMINI_CLI_HOME"];
 
 /// Our own path. A link on `PATH` is preferred, since it outlasts an upgrade that moves its target.
 pub fn own_program() -> anyhow::Result<String> {
@@ -26,11 +32,27 @@ pub fn own_program() -> anyhow::Result<String> {
     text.with_context(|| format!("{} is not Unicode; move deskimp elsewhere", path.display()))
 }
 
+/// Has another deskimp run in the root. A working folder can't be unmounted, or on Windows removed,
+/// and the prompt would take it for the project.
+pub fn move_to_root(command: &mut Command, paths: &Paths) {
+    for name in FOLDER_VARIABLES {
+        command.envs(folder_in_variable(name, &paths.home).map(|folder| (name, folder)));
+    }
+    let root = paths.home.ancestors().last().filter(|root| root.has_root());
+    command.current_dir(root.unwrap_or(".".as_ref())).env_remove("PWD");
+}
+
 /// Runs another deskimp and waits for it to end. It has no console, and outlives a Ctrl-C to us.
 pub fn run_self(arguments: &[&str]) -> anyhow::Result<()> {
+    run_self_with(arguments, |_| {})
+}
+
+/// As [`run_self`], with changes to the command.
+pub fn run_self_with(arguments: &[&str], change: impl FnOnce(&mut Command)) -> anyhow::Result<()> {
     let program = own_program()?;
     let mut command = Command::new(&program);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null());
+    change(&mut command);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
@@ -46,18 +68,18 @@ pub fn run_self(arguments: &[&str]) -> anyhow::Result<()> {
 /// Carries the argument that [`hide_argument`] took off the command line. Remove it for children.
 pub const HIDDEN_ARGUMENT: &str = "DESKIMP_HIDDEN_ARGUMENT";
 
-/// Takes a subcommand's only argument off our command line, which other users can read on Unix.
+/// Takes a text off our command line, which other users can read on Unix, and leaves `kept` there.
 ///
 /// It starts this process afresh with the text in its environment, and returns the text there.
 #[cfg_attr(windows, expect(unused_variables))]
-pub fn hide_argument(subcommand: &str, text: String) -> anyhow::Result<String> {
+pub fn hide_argument(kept: &[&OsStr], text: String) -> anyhow::Result<String> {
     if text.is_empty() {
         return Ok(env::var(HIDDEN_ARGUMENT).unwrap_or_default());
     }
     #[cfg(unix)]
     {
         let mut command = Command::new(own_program()?);
-        command.arg(subcommand).env(HIDDEN_ARGUMENT, text);
+        command.args(kept).env(HIDDEN_ARGUMENT, text);
         Err(std::os::unix::process::CommandExt::exec(&mut command))
             .context("cannot restart deskimp")
     }

@@ -7,20 +7,30 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use deskimp_core::agents;
 use deskimp_core::behavior::ReplyHeading;
 use deskimp_os::process;
-use egui::accesskit::Live;
 use egui::{
-    CentralPanel, Context, Key, Modifiers, Panel, RichText, Ui, Vec2, ViewportCommand, vec2,
+    Align, Color32, Context, Event, Frame, Key, Label, Layout, Margin, RichText, ScrollArea, Ui,
+    Vec2, ViewportCommand, vec2,
 };
 
 use super::link::{self, Outcome};
-use crate::ask;
+use crate::ask::card::{self, Header};
 use crate::ask::editor::Editor;
+use crate::ask::{self, LONGEST_PROMPT};
 use crate::desktop::app_window::View;
-use crate::ui::theme::Palette;
-use crate::ui::widgets;
+use crate::ui::theme::{Palette, bold};
 
-pub fn size(_heading: &ReplyHeading) -> Vec2 {
-    vec2(460.0, 260.0)
+const HEIGHT_WITHOUT_QUOTE: f32 = 206.0;
+const QUOTE_LINE: f32 = 17.0;
+const MAX_QUOTE_LINES: usize = 5;
+
+/// The fonts are not loaded yet, so the quote's height is a guess. The editor takes what is left.
+pub fn size(heading: &ReplyHeading) -> Vec2 {
+    const LETTERS_A_LINE: usize = 62;
+    let quote = heading.quote.as_ref().map_or(0.0, |quote| {
+        let letters: usize = quote.chars().map(|it| if it.len_utf8() > 2 { 2 } else { 1 }).sum();
+        letters.div_ceil(LETTERS_A_LINE).min(MAX_QUOTE_LINES) as f32 * QUOTE_LINE + 10.0
+    });
+    vec2(card::WIDTH, HEIGHT_WITHOUT_QUOTE + quote)
 }
 
 /// How far the text is from the agent.
@@ -118,20 +128,55 @@ impl ReplyView {
         (self.is_discarding, self.should_focus) = (true, true);
     }
 
-    /// The line under the text: an error, progress, or the keys to use.
-    fn note(&self, palette: Palette) -> RichText {
-        let agent = agents::label(&self.heading.agent);
-        let (text, colour) = match (&self.problem, self.stage) {
+    /// The line beside Send: an error, progress, or the keys to use.
+    fn note(&self, palette: Palette) -> (String, Color32) {
+        let length = self.text.chars().count();
+        match (&self.problem, self.stage) {
             (_, ReplyStage::Sending | ReplyStage::Arrived) => {
-                (format!("Sending to {agent}…"), palette.accent_text)
+                (format!("Sending to {}…", agents::label(&self.heading.agent)), palette.accent_text)
             }
             _ if self.is_discarding && !self.text.trim().is_empty() => {
-                ("Press Esc again to discard this text.".into(), palette.warn)
+                ("This was not sent. Close again to discard it.".into(), palette.warn)
             }
             (Some(problem), _) => (problem.clone(), palette.bad),
-            _ => ("Enter sends  ·  Shift+Enter adds a line  ·  Esc closes".into(), palette.faint),
+            _ if length > LONGEST_PROMPT => {
+                (format!("{length} characters; the limit is {LONGEST_PROMPT}."), palette.bad)
+            }
+            _ => (card::KEYS.into(), palette.faint),
+        }
+    }
+
+    fn controls(&mut self, ui: &mut Ui) {
+        let row = vec2(ui.available_width(), card::BUTTON_HEIGHT);
+        ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+            if card::send_button(ui, self.can_send()).clicked() {
+                self.send();
+            }
+            let (text, colour) = self.note(Palette::of(ui.ctx()));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                card::note(ui, &text, colour)
+            });
+        });
+    }
+
+    /// Draws the question or the agent's last words, with a bar at their left.
+    fn quote(&self, ui: &mut Ui) {
+        let Some(quote) = &self.heading.quote else { return };
+        let palette = Palette::of(ui.ctx());
+        let text = RichText::new(quote).line_height(Some(QUOTE_LINE));
+        let (text, bar) = match self.heading.is_question {
+            true => (text.font(bold(12.0)), palette.waiting),
+            false => (text.size(12.0), palette.edge),
         };
-        RichText::new(text).size(11.5).color(colour)
+        let indented = Frame::NONE.inner_margin(Margin { left: 11, ..Margin::ZERO });
+        let shown = indented.show(ui, |ui| {
+            (ScrollArea::vertical().id_salt("quote").min_scrolled_height(0.0))
+                .max_height(QUOTE_LINE * MAX_QUOTE_LINES as f32 + 1.0)
+                .show(ui, |ui| ui.add(Label::new(text).wrap()));
+        });
+        let area = shown.response.rect;
+        ui.painter().rect_filled(area.with_max_x(area.left() + 3.0), 1.5, bar);
+        ui.add_space(2.0);
     }
 
     fn editor(&mut self, ui: &mut Ui) {
@@ -154,31 +199,29 @@ impl ReplyView {
 
 impl View for ReplyView {
     fn ui(&mut self, ui: &mut Ui) {
+        let before = (self.stage, self.is_discarding);
         self.hear_the_pet();
         if self.stage == ReplyStage::Arrived {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
-        if ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {
-            self.ask_to_close(ui.ctx());
-        }
-        Panel::bottom("footer").resizable(false).show(ui, |ui| {
-            let note = ui.label(self.note(Palette::of(ui.ctx())));
-            ui.ctx().accesskit_node_builder(note.id, |node| node.set_live(Live::Polite));
-            if ui
-                .add_enabled_ui(self.can_send(), |ui| widgets::primary_button(ui, "Send"))
-                .inner
-                .clicked()
-            {
-                self.send();
-            }
-        });
-        CentralPanel::default().show(ui, |ui| {
-            ui.label(&self.heading.title);
-            ui.label(&self.heading.origin);
-            if let Some(quote) = &self.heading.quote {
-                ui.label(quote);
-            }
+        let ReplyHeading { agent, title, origin, .. } = &self.heading;
+        let (mut ui, is_closed) = card::begin(ui, &Header { agent, title, detail: origin });
+        // A held Esc repeats, and must not count as the second press.
+        let is_new_escape = |event: &Event| {
+            matches!(event, Event::Key { key: Key::Escape, pressed: true, repeat: false, .. })
+        };
+        let escapes = ui.input(|input| input.events.iter().filter(|it| is_new_escape(it)).count());
+        card::footer(&mut ui, |ui| self.controls(ui));
+        card::middle(&mut ui, |ui| {
+            self.quote(ui);
             self.editor(ui);
         });
+        // This comes last, so that it sees text that was typed in the same frame.
+        for _ in 0..escapes + usize::from(is_closed) {
+            self.ask_to_close(ui.ctx());
+        }
+        if (self.stage, self.is_discarding) != before {
+            ui.ctx().request_repaint();
+        }
     }
 }

@@ -102,6 +102,8 @@ struct OpenWindow {
     input: egui_winit::State,
     viewport: ViewportInfo,
     surface: WindowSurface,
+    /// Whether the window has yet to ask for the focus once it shows.
+    wants_focus: bool,
 }
 
 impl<V: View> WindowHost<V> {
@@ -125,7 +127,7 @@ impl<V: View> WindowHost<V> {
         egui_winit::update_viewport_info(&mut viewport, &self.context, window, true);
         system::show(window, self.options.floating);
         window.request_redraw();
-        self.open = Some(OpenWindow { input, viewport, surface });
+        self.open = Some(OpenWindow { input, viewport, surface, wants_focus: true });
         self.ask_about_motion();
         Ok(())
     }
@@ -137,7 +139,7 @@ impl<V: View> WindowHost<V> {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
-        let (Some(OpenWindow { input, viewport, surface }), Some(view)) =
+        let (Some(OpenWindow { input, viewport, surface, .. }), Some(view)) =
             (&mut self.open, &mut self.view)
         else {
             return Ok(());
@@ -238,6 +240,16 @@ impl<V: View> ApplicationHandler<WindowMessage> for WindowHost<V> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        // On X11 a request for the focus is dropped until the window shows, and not every window
+        // manager gives it to a new window unasked.
+        if let Some(OpenWindow { surface, wants_focus: wants_focus @ true, .. }) = &mut self.open
+            && surface.window.is_visible() == Some(true)
+        {
+            *wants_focus = false;
+            if !surface.window.has_focus() {
+                surface.window.focus_window();
+            }
+        }
         let due = self.due.map(|due| due.max(self.last_frame + SHORTEST_FRAME));
         self.due = due.filter(|&due| due > Instant::now());
         if let (Some(open), Some(_), None) = (&self.open, due, self.due) {

@@ -1,6 +1,11 @@
 //! What a window needs of X11, Wayland and the portal.
 
+mod mask;
+mod rounded;
+mod wayland_presenter;
+
 use std::panic;
+use std::rc::Rc;
 
 use anyhow::{Context as _, anyhow};
 use deskimp_core::model::monitor::Monitor;
@@ -11,10 +16,14 @@ use winit::platform::wayland::{EventLoopBuilderExtWayland, WindowExtWayland};
 use winit::platform::x11::{ActiveEventLoopExtX11, EventLoopBuilderExtX11};
 use winit::window::{UserAttentionType, Window};
 
-use super::PlatformInfo;
+use self::rounded::RoundedPresenter;
+use super::presenter::Presenter;
+use super::{Outline, PlatformInfo};
 use crate::desktop::linux::portal::{self, PortalAppearance};
 use crate::desktop::wayland::{self, WaylandConnection};
 use crate::desktop::x11;
+
+pub const OUTLINE: Outline = Outline { margin: 12.0, radius: Outline::CARD_RADIUS };
 
 const NO_WINDOW: &str = "cannot open a window: the display is gone, or a library is missing; on Debian, install libwayland-client0, libx11-xcb1, libxcursor1, libxi6 and libxkbcommon-x11-0";
 
@@ -53,6 +62,10 @@ pub fn pixel_monitors(event_loop: &ActiveEventLoop) -> Vec<Monitor> {
 /// Always `None`, since on Linux the portal reports this.
 pub fn reduces_motion() -> Option<bool> {
     None
+}
+
+pub fn floating_presenter(window: &Rc<Window>) -> anyhow::Result<Box<dyn Presenter>> {
+    Ok(Box::new(RoundedPresenter::new(window)?))
 }
 
 pub fn show(window: &Window, _is_floating: bool) {

@@ -4,6 +4,9 @@
 //! gets no keys. A non-activating panel gets them anyway, so the floating prompt is made one.
 #![allow(unsafe_code)]
 
+use std::num::NonZeroU32;
+use std::rc::Rc;
+
 use anyhow::Context as _;
 use deskimp_core::model::monitor::Monitor;
 pub use deskimp_os::process::on_termination;
@@ -13,12 +16,17 @@ use objc2::rc::Retained;
 use objc2::runtime::{AnyClass, AnyObject, Bool, Imp, NSObjectProtocol, Sel};
 use objc2::{ffi, msg_send, sel};
 use objc2_app_kit::{NSView, NSWindow, NSWindowCollectionBehavior, NSWorkspace};
+use winit::dpi::PhysicalSize;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::macos::{ActivationPolicy, EventLoopBuilderExtMacOS};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
-use super::PlatformInfo;
+use super::presenter::{PlainPresenter, Presenter};
+use super::{Outline, PlatformInfo};
+
+/// macOS cuts the corners, and draws a shadow around what is left.
+pub const OUTLINE: Outline = Outline { margin: 0.0, radius: Outline::CARD_RADIUS };
 
 pub fn event_loop<T>(context: &Context) -> anyhow::Result<EventLoop<T>> {
     crate::desktop::open_display()?;
@@ -36,6 +44,35 @@ pub fn pixel_monitors(_: &ActiveEventLoop) -> Vec<Monitor> {
 
 pub fn reduces_motion() -> Option<bool> {
     Some(NSWorkspace::sharedWorkspace().accessibilityDisplayShouldReduceMotion())
+}
+
+pub fn floating_presenter(window: &Rc<Window>) -> anyhow::Result<Box<dyn Presenter>> {
+    // This gives the view its layer.
+    let plain = PlainPresenter::new(window)?;
+    let native = native(window).context("the window has no view")?;
+    let layer = native.contentView().and_then(|view| view.layer());
+    let layer = layer.context("the window has no layer")?;
+    layer.setCornerRadius(OUTLINE.radius.into());
+    layer.setMasksToBounds(true);
+    Ok(Box::new(ShadowedPresenter { plain, native }))
+}
+
+/// Shows frames, and has macOS work the window's shadow out from them.
+struct ShadowedPresenter {
+    plain: PlainPresenter,
+    native: Retained<NSWindow>,
+}
+
+impl Presenter for ShadowedPresenter {
+    fn present(
+        &mut self,
+        size: PhysicalSize<NonZeroU32>,
+        draw: &mut dyn FnMut(&mut [u32]),
+    ) -> anyhow::Result<()> {
+        self.plain.present(size, draw)?;
+        self.native.invalidateShadow();
+        Ok(())
+    }
 }
 
 pub fn show(window: &Window, is_floating: bool) {

@@ -4,6 +4,7 @@ mod event_loop;
 mod instance;
 mod keys;
 mod place;
+mod presenter;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -14,6 +15,21 @@ use deskimp_core::model::geometry::Rect;
 use deskimp_core::model::hotkey::Hotkey;
 use deskimp_os::paths::Paths;
 use egui::{Context, Id, Ui, Vec2};
+
+pub use self::system::OUTLINE;
+
+/// The shape of a floating window, in logical pixels.
+#[derive(Debug, Clone, Copy)]
+pub struct Outline {
+    /// The room for the shadow, which is added to each side of [`Options::size`].
+    pub margin: f32,
+    pub radius: f32,
+}
+
+impl Outline {
+    #[cfg(not(windows))]
+    const CARD_RADIUS: f32 = 14.0;
+}
 
 /// What a window shows. It is dropped however the window ends, so it can finish its work there.
 pub trait View {
@@ -30,7 +46,7 @@ pub struct Options {
     pub title: &'static str,
     pub size: Vec2,
     pub least_size: Vec2,
-    /// Whether it is frameless, on top, and of a size that the user can't change.
+    /// Whether it is on top, has an [`Outline`] for a frame, and has a size that the user can't change.
     pub floating: bool,
     /// The window opens next to this, in logical pixels, where the system allows it.
     pub beside: Option<Rect>,

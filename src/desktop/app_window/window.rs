@@ -3,17 +3,17 @@
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
-use anyhow::{Context as _, anyhow};
-use deskimp_core::model::geometry::{Rect, Size, scaled};
+use anyhow::Context as _;
+use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_raster::mesh::{PixelBuffer, Rasteriser};
 use egui::{ClippedPrimitive, Context, IconData, Vec2, ViewportBuilder, vec2};
-use softbuffer::{SoftBufferError, Surface};
 use winit::dpi::{LogicalPosition, LogicalSize, PhysicalPosition, PhysicalSize, Position};
 use winit::event_loop::ActiveEventLoop;
 use winit::monitor::MonitorHandle;
 use winit::window::Window;
 
-use super::{Options, place, system};
+use super::presenter::{PlainPresenter, Presenter};
+use super::{OUTLINE, Options, place, system};
 use crate::desktop::{APP_ID, ICON};
 
 /// What a window may cover of a small monitor, leaving room for its frame and the panels.
@@ -21,7 +21,7 @@ const MAX_OF_MONITOR: f32 = 0.88;
 
 /// A window, with the means to draw egui's output on it.
 pub struct WindowSurface {
-    surface: Surface<Rc<Window>, Rc<Window>>,
+    presenter: Box<dyn Presenter>,
     pub window: Rc<Window>,
     pub rasteriser: Rasteriser,
 }
@@ -45,9 +45,11 @@ impl WindowSurface {
         attributes.position = moves.last().copied();
         let window = Rc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         moves.into_iter().for_each(|position| window.set_outer_position(position));
-        let display = softbuffer::Context::new(Rc::clone(&window)).map_err(cannot_draw)?;
-        let surface = Surface::new(&display, Rc::clone(&window)).map_err(cannot_draw)?;
-        Ok(Self { surface, window, rasteriser: Rasteriser::default() })
+        let presenter = match options.floating {
+            true => system::floating_presenter(&window)?,
+            false => Box::new(PlainPresenter::new(&window)?),
+        };
+        Ok(Self { presenter, window, rasteriser: Rasteriser::default() })
     }
 
     pub fn show(
@@ -61,18 +63,13 @@ impl WindowSurface {
         else {
             return Ok(());
         };
-        self.surface.resize(width, height).map_err(cannot_draw)?;
-        let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
-        let (width, scale) = (size.width as usize, context.pixels_per_point());
-        let mut target = PixelBuffer { pixels: &mut buffer, width, scale };
-        self.rasteriser.draw(&mut target, context.global_style().visuals.panel_fill, primitives);
-        self.window.pre_present_notify();
-        buffer.present().map_err(cannot_draw)
+        self.presenter.present(PhysicalSize { width, height }, &mut |pixels| {
+            let (width, scale) = (size.width as usize, context.pixels_per_point());
+            let background = context.global_style().visuals.panel_fill;
+            self.rasteriser.draw(&mut PixelBuffer { pixels, width, scale }, background, primitives);
+            self.window.pre_present_notify();
+        })
     }
-}
-
-fn cannot_draw(error: SoftBufferError) -> anyhow::Error {
-    anyhow!("cannot draw in the window: {error}")
 }
 
 fn describe(options: &Options, size: Vec2) -> anyhow::Result<ViewportBuilder> {
@@ -86,7 +83,9 @@ fn describe(options: &Options, size: Vec2) -> anyhow::Result<ViewportBuilder> {
         .with_min_inner_size(options.least_size)
         .with_visible(false);
     if options.floating {
-        builder = builder.with_decorations(false).with_resizable(false).with_always_on_top();
+        builder = (builder.with_decorations(false).with_resizable(false).with_always_on_top())
+            .with_inner_size(size + Vec2::splat(2.0 * OUTLINE.margin))
+            .with_transparent(OUTLINE.radius > 0.0);
     }
     Ok(builder)
 }
@@ -113,16 +112,22 @@ fn moves_to_place(
     area: Rect,
 ) -> Vec<Position> {
     let size_at = |scale| Size::new(scaled(size.x as i32, scale), scaled(size.y as i32, scale));
+    // The shadow may reach into the gap around the window.
+    let place_at = |scale, beside, area| {
+        let (corner, margin) =
+            (place::opening(size_at(scale), beside, area), scaled(OUTLINE.margin as i32, scale));
+        Point::new(corner.x - margin, corner.y - margin)
+    };
     let monitors = system::pixel_monitors(event_loop);
     let in_pixels = |area: Option<Rect>| place::in_pixels(area?, &monitors);
     let Some(area) = in_pixels(options.within) else {
-        let corner = place::opening(size_at(1.0), options.beside, area);
+        let corner = place_at(1.0, options.beside, area);
         return vec![LogicalPosition::new(corner.x, corner.y).into()];
     };
     let mut handles = event_loop.available_monitors();
     let handle = handles.find(|handle| physical_area(handle).contains(area.center()));
-    let size = size_at(handle.map_or(1.0, |handle| handle.scale_factor()));
-    let corner = place::opening(size, in_pixels(options.beside), area);
+    let scale = handle.map_or(1.0, |handle| handle.scale_factor());
+    let corner = place_at(scale, in_pixels(options.beside), area);
     // The first move gives the window this monitor's scale, which resizes it and may shift it.
     [area.origin(), corner].map(|point| PhysicalPosition::new(point.x, point.y).into()).into()
 }

@@ -21,6 +21,7 @@ mod pixmap;
 mod pointer;
 mod raw_input;
 mod session;
+mod window_shape;
 mod wm_restart;
 mod xlib_exit;
 mod xsettings;
@@ -35,6 +36,7 @@ use deskimp_core::model::monitor::Monitor;
 use display::X11Display;
 pub use event_loop::run;
 use keyboard::X11Keyboard;
+pub use window_shape::shape_window;
 
 use crate::desktop::linux::gpu;
 use crate::desktop::linux::shortcut::PortalShortcuts;

@@ -1,6 +1,6 @@
 //! Painting one card. Lengths are logical pixels.
 
-mod agent_mark;
+pub mod agent_mark;
 mod buttons;
 mod header;
 mod rows;
