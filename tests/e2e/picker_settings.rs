@@ -215,7 +215,7 @@ fn the_menu_and_the_second_hotkey_open_their_windows(mut desk: Desk) {
     };
     // Counted from the end, since the pets come first.
     for (ups, arguments) in
-        [(4, "pets --page settings"), (5, "pets --page activity"), (10, "ask"), (11, "pets")]
+        [(4, "pets --page settings"), (5, "pets --page activity"), (11, "ask"), (12, "pets")]
     {
         desk.click(CORNER.center(), 3);
         wait_for_menu(&desk);
