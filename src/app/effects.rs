@@ -10,10 +10,13 @@ use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::hotkey::HotkeyAction;
 use deskimp_core::model::menu::AppWindowKind;
 use deskimp_core::protocol::{Request, Response};
+use deskimp_os::paths::Paths;
 use deskimp_os::processes::ExitWatch;
 use deskimp_os::{memory, process};
 
 use super::{App, window_finder};
+use crate::ask;
+use crate::ask::reply::link::Opening;
 use crate::control::client;
 use crate::desktop::Desktop;
 
@@ -38,6 +41,12 @@ impl App {
                     if desktop.show_menu(menu, at) {
                         self.core.handle(now, Event::MenuOpened(None));
                     }
+                }
+                Effect::OpenReply(prompt, heading) => {
+                    let pet = self.core.status(now);
+                    let (beside, within) = (Some(ask::area_with_cards(&pet)), pet.work_area);
+                    let opening = Opening { heading, beside, within };
+                    self.reply_windows.open(prompt, opening, self.sender.clone());
                 }
                 Effect::SetTrayMenu(menu) => desktop.set_tray_menu(menu),
                 Effect::SetTrayStatus(status) => desktop.set_tray_status(status),
@@ -76,8 +85,8 @@ impl App {
             Effect::SetAnswering(mode) => {
                 self.adapters.iter().for_each(|it| it.set_answering(mode))
             }
-            Effect::OpenReply(prompt, _) => self.sender.event(Event::PromptClosed(prompt)),
-            Effect::Instruct { .. } | Effect::ReplyOutcome(..) => {}
+            Effect::Instruct { .. } => {}
+            Effect::ReplyOutcome(prompt, outcome) => self.reply_windows.report(prompt, outcome),
             Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),
             Effect::UnwatchProcess(pid) => drop(self.exit_watches.remove(&pid)),
@@ -86,7 +95,7 @@ impl App {
                 window_finder::check_titles(threads, self.sender.clone())
             }
             Effect::Visit(thread) => window_finder::visit(*thread, self.sender.clone()),
-            Effect::OpenWindow(window) => open_window(window),
+            Effect::OpenWindow(window) => open_window(self.paths.clone(), window),
             Effect::OpenPetsFolder => self.open_pets_folder(),
             Effect::Alert(alert) => {
                 if let Some(alerter) = &mut self.alerter {
@@ -98,6 +107,7 @@ impl App {
             Effect::Diagnose(..)
             | Effect::CheckHotkey
             | Effect::OpenMenu(..)
+            | Effect::OpenReply(..)
             | Effect::SetTrayMenu(_)
             | Effect::SetTrayStatus(_)
             | Effect::ShowAfresh => {}
@@ -149,7 +159,7 @@ impl App {
     }
 }
 
-fn open_window(window: AppWindowKind) {
+fn open_window(paths: Paths, window: AppWindowKind) {
     let arguments: &[&str] = match window {
         AppWindowKind::Pets => &["pets"],
         AppWindowKind::Settings => &["pets", "--page", "settings"],
@@ -157,7 +167,9 @@ fn open_window(window: AppWindowKind) {
         AppWindowKind::Ask => &["ask"],
     };
     process::spawn_named("window", move || {
-        if let Err(error) = process::run_self(arguments) {
+        if let Err(error) =
+            process::run_self_with(arguments, |it| process::move_to_root(it, &paths))
+        {
             tracing::warn!("{error:#}");
         }
     });

@@ -218,10 +218,19 @@ pub enum Command {
         /// What the prompt starts with, at most 15,000 characters
         #[arg(allow_hyphen_values = true)]
         text: Option<String>,
+        /// The agent to start, instead of the one that you last asked
+        #[arg(long, value_parser = agent_parser(), ignore_case = true)]
+        agent: Option<String>,
+        /// The folder to start it in, instead of the current one
+        #[arg(long, value_name = "FOLDER", value_hint = clap::ValueHint::DirPath)]
+        project: Option<PathBuf>,
     },
     /// What `ask` has the terminal run
     #[command(hide = true)]
     AskStart { ticket: PathBuf },
+    /// What the pet runs at a click on Reply
+    #[command(hide = true, name = crate::ask::reply::COMMAND)]
+    ReplyWindow,
     /// Start the pet at login, or stop doing so; by itself, say which it is
     Autostart {
         /// Whether to start at login

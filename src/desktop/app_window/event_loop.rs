@@ -36,7 +36,7 @@ impl From<accesskit_winit::Event> for WindowMessage {
 }
 
 pub fn run<V: View>(
-    listener: Listener,
+    listener: Option<Listener>,
     options: Options,
     view: impl FnOnce(&Context) -> anyhow::Result<V>,
 ) -> anyhow::Result<()> {
@@ -47,10 +47,12 @@ pub fn run<V: View>(
     let (to_raise, to_repaint, to_quit) = (proxy.clone(), proxy.clone(), proxy.clone());
     let is_closing = Arc::<AtomicBool>::default();
     let refuses_notes = Arc::clone(&is_closing);
-    instance::listen(listener, move |note| {
-        !refuses_notes.load(Ordering::SeqCst)
-            && to_raise.send_event(WindowMessage::Raise(note)).is_ok()
-    });
+    if let Some(listener) = listener {
+        instance::listen(listener, move |note| {
+            !refuses_notes.load(Ordering::SeqCst)
+                && to_raise.send_event(WindowMessage::Raise(note)).is_ok()
+        });
+    }
     system::on_termination(move || _ = to_quit.send_event(WindowMessage::Quit));
     context.set_request_repaint_callback(move |request| {
         if let Some(time) = Instant::now().checked_add(request.delay) {
@@ -100,6 +102,8 @@ struct OpenWindow {
     input: egui_winit::State,
     viewport: ViewportInfo,
     surface: WindowSurface,
+    /// Whether the window has yet to ask for the focus once it shows.
+    wants_focus: bool,
 }
 
 impl<V: View> WindowHost<V> {
@@ -123,7 +127,7 @@ impl<V: View> WindowHost<V> {
         egui_winit::update_viewport_info(&mut viewport, &self.context, window, true);
         system::show(window, self.options.floating);
         window.request_redraw();
-        self.open = Some(OpenWindow { input, viewport, surface });
+        self.open = Some(OpenWindow { input, viewport, surface, wants_focus: true });
         self.ask_about_motion();
         Ok(())
     }
@@ -135,7 +139,7 @@ impl<V: View> WindowHost<V> {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop) -> anyhow::Result<()> {
-        let (Some(OpenWindow { input, viewport, surface }), Some(view)) =
+        let (Some(OpenWindow { input, viewport, surface, .. }), Some(view)) =
             (&mut self.open, &mut self.view)
         else {
             return Ok(());
@@ -236,6 +240,16 @@ impl<V: View> ApplicationHandler<WindowMessage> for WindowHost<V> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        // On X11 a request for the focus is dropped until the window shows, and not every window
+        // manager gives it to a new window unasked.
+        if let Some(OpenWindow { surface, wants_focus: wants_focus @ true, .. }) = &mut self.open
+            && surface.window.is_visible() == Some(true)
+        {
+            *wants_focus = false;
+            if !surface.window.has_focus() {
+                surface.window.focus_window();
+            }
+        }
         let due = self.due.map(|due| due.max(self.last_frame + SHORTEST_FRAME));
         self.due = due.filter(|&due| due > Instant::now());
         if let (Some(open), Some(_), None) = (&self.open, due, self.due) {

@@ -4,6 +4,7 @@ mod event_loop;
 mod instance;
 mod keys;
 mod place;
+mod presenter;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -15,27 +16,47 @@ use deskimp_core::model::hotkey::Hotkey;
 use deskimp_os::paths::Paths;
 use egui::{Context, Id, Ui, Vec2};
 
+pub use self::system::OUTLINE;
+
+/// The shape of a floating window, in logical pixels.
+#[derive(Debug, Clone, Copy)]
+pub struct Outline {
+    /// The room for the shadow, which is added to each side of [`Options::size`].
+    pub margin: f32,
+    pub radius: f32,
+}
+
+impl Outline {
+    #[cfg(not(windows))]
+    const CARD_RADIUS: f32 = 14.0;
+}
+
 /// What a window shows. It is dropped however the window ends, so it can finish its work there.
 pub trait View {
     fn ui(&mut self, ui: &mut Ui);
 
-    /// A second start has brought this window forward, and left its [`Options::note`].
+    /// A second start has brought this window forward, and left its [`SingleInstance::note`].
     fn raised(&mut self, _note: &str) {}
 }
 
 /// How to open a window.
 pub struct Options {
-    /// Identifies the window. At most one of each name is open.
-    pub name: &'static str,
+    /// With `None`, any number may be open, and no other process can pass this one anything.
+    pub single: Option<SingleInstance>,
     pub title: &'static str,
     pub size: Vec2,
     pub least_size: Vec2,
-    /// Whether it is frameless, on top, and of a size that the user can't change.
+    /// Whether it is on top, has an [`Outline`] for a frame, and has a size that the user can't change.
     pub floating: bool,
     /// The window opens next to this, in logical pixels, where the system allows it.
     pub beside: Option<Rect>,
     /// The work area to stay inside, in logical pixels too. `None` is the whole monitor.
     pub within: Option<Rect>,
+}
+
+/// Keeps to one open window of a name.
+pub struct SingleInstance {
+    pub name: &'static str,
     /// Text to pass to the window of this name if one is already open.
     pub note: String,
 }
@@ -46,10 +67,13 @@ pub fn run<V: View>(
     options: Options,
     view: impl FnOnce(&Context) -> anyhow::Result<V>,
 ) -> anyhow::Result<()> {
-    let Some(listener) = instance::claim_or_raise(paths, options.name, &options.note)? else {
-        return Ok(());
+    let Some(SingleInstance { name, note }) = &options.single else {
+        return event_loop::run(None, options, view);
     };
-    event_loop::run(listener, options, view)
+    match instance::claim_or_raise(paths, name, note)? {
+        Some(listener) => event_loop::run(Some(listener), options, view),
+        None => Ok(()),
+    }
 }
 
 /// The key combinations pressed in this frame. egui's own events leave out the Super key.
