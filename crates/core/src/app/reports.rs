@@ -17,7 +17,7 @@ impl Core {
         match event {
             AgentEvent::Report(report) => {
                 let report = self.approvals.note_report(now, &host, report);
-                self.behavior.report(now, host, report)
+                self.behavior.report_from_adapter(now, host, report)
             }
             AgentEvent::Retitle { id, title } => {
                 self.behavior.retitle(now, &ThreadId { host, key: id }, &title)

@@ -6,7 +6,7 @@ use super::card_stack::PressedButton;
 use super::{Behavior, BehaviorEffect};
 use crate::activity::card::{Asked, ButtonAction, CardContent};
 use crate::activity::dialog::{Dialog, InstructionKind, Steering};
-use crate::activity::{Activity, State, ThreadId, sanitize};
+use crate::activity::{Activity, Host, Report, State, ThreadId, sanitize};
 
 /// What the text of one prompt window is for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,6 +37,17 @@ impl Behavior {
         self.refresh(now);
     }
 
+    /// As [`Self::report`], for a report that comes from an adapter.
+    pub fn report_from_adapter(&mut self, now: Instant, host: Host, report: Report) {
+        if let Some(folder) =
+            report.details.folder.clone().filter(|_| report.state == State::Waiting)
+        {
+            self.dialogs
+                .set_folder(ThreadId { host: host.clone(), key: report.id.clone() }, folder);
+        }
+        self.report(now, host, report);
+    }
+
     pub fn has_dialog(&self, id: &ThreadId) -> bool {
         self.dialogs.get(id).is_some()
     }
@@ -48,7 +59,7 @@ impl Behavior {
 
     /// The cards as they are now have been on screen, at rest, since this time.
     pub fn handle_cards_drawn(&mut self, now: Instant, since: Instant) {
-        if self.cards.arming.note_drawn(since) {
+        if self.cards.note_drawn(since) {
             self.refresh(now);
         }
     }

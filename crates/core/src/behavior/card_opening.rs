@@ -34,8 +34,10 @@ pub struct OpenCard {
     /// The state, dialog and number of rows that were scrolled. The next is read from its start.
     scrolled: (u64, Option<Asked>, usize),
     first_row: f32,
-    /// How many rows from the first have been in view.
+    /// How many rows from the first have been on screen.
     rows_read: usize,
+    /// What that becomes once the card is drawn as it is now.
+    rows_reached: usize,
 }
 
 impl CardOpening {
@@ -72,9 +74,22 @@ impl CardOpening {
     pub fn open(&mut self, id: ThreadId) {
         if !matches!(self, Self::Open(open) if open.id == id) {
             let scrolled = (0, None, 0);
-            *self =
-                Self::Open(OpenCard { id, bounds: None, scrolled, first_row: 0.0, rows_read: 0 });
+            *self = Self::Open(OpenCard {
+                id,
+                bounds: None,
+                scrolled,
+                first_row: 0.0,
+                rows_read: 0,
+                rows_reached: 0,
+            });
         }
+    }
+
+    /// The cards are on screen as they are now. Returns whether that showed rows for the first time.
+    pub fn note_drawn(&mut self) -> bool {
+        let Self::Open(open) = self else { return false };
+        let read = open.rows_read.max(open.rows_reached);
+        std::mem::replace(&mut open.rows_read, read) < read
     }
 
     /// When a card will open.
@@ -122,7 +137,7 @@ impl OpenCard {
         let grants = content.buttons.iter().any(|button| button.action.grants());
         let scrolled = (serial, content.asked, if grants { content.rows.len() } else { 0 });
         if std::mem::replace(&mut self.scrolled, scrolled) != scrolled {
-            (self.first_row, self.rows_read) = (0.0, 0);
+            (self.first_row, self.rows_read, self.rows_reached) = (0.0, 0, 0);
         }
         if grants {
             // No turn of the wheel skips a part of what would be allowed.
@@ -130,7 +145,7 @@ impl OpenCard {
         }
         content.fit(logical_height(bounds, layout.scale), self.first_row as usize);
         if let Some(scroll) = content.scroll {
-            self.rows_read = self.rows_read.max(scroll.first + content.rows.len());
+            self.rows_reached = scroll.first + content.rows.len();
             if self.rows_read < scroll.total {
                 content.withhold_allow("Scroll to the end to allow");
             }

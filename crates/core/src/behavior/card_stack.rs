@@ -147,6 +147,11 @@ impl CardStack {
         self.rearrange();
     }
 
+    /// The cards have been on screen as they are since this time. Returns whether that is news.
+    pub fn note_drawn(&mut self, since: Instant) -> bool {
+        self.arming.note_drawn(since) | self.opening.note_drawn()
+    }
+
     pub fn open_at_once(&mut self, id: ThreadId) {
         self.opening.open(id);
     }

@@ -68,9 +68,10 @@ impl CardWriter {
         self.note_change(next_tick(now, activity.since, with_seconds));
         card.rows.extend(notice.map(|notice| CardRow::text(notice, Tone::Notice)));
         if let Some(open) = source.dialogs.and_then(|dialogs| dialogs.get(&activity.id)) {
+            let folder = source.dialogs.and_then(|dialogs| dialogs.folder(&activity.id));
             self.write_dialog(
                 &mut card,
-                activity,
+                folder,
                 open,
                 open_width.unwrap_or(CARD_WIDTH),
                 is_private,
@@ -111,7 +112,7 @@ impl CardWriter {
     fn write_dialog(
         &mut self,
         card: &mut CardContent,
-        activity: &Activity,
+        folder: Option<&str>,
         open: &OpenDialog,
         width: i32,
         is_private: bool,
@@ -122,7 +123,7 @@ impl CardWriter {
             card.buttons = Button::in_rows(reveal, &mut self.wrapper, width);
             return;
         }
-        let (folder, question) = (activity.details.folder.as_deref(), open.asked().question);
+        let question = open.asked().question;
         let writer = BodyWriter::new(&mut self.wrapper, width);
         let (body, is_whole) = writer.dialog(&open.dialog, folder, question, card.is_open);
         card.rows.extend(body.rows);

@@ -13,6 +13,8 @@ use crate::activity::dialog::{
 pub struct Dialogs {
     open: HashMap<ThreadId, OpenDialog>,
     steering: HashMap<ThreadId, Steering>,
+    /// The folder that each waiting thread's adapter named. A script could name any.
+    folders: HashMap<ThreadId, String>,
 }
 
 /// A dialog that the user has yet to answer.
@@ -41,6 +43,20 @@ impl Dialogs {
             self.open
                 .insert(id.clone(), OpenDialog { dialog, answers, ticked, is_revealed: false });
         }
+    }
+
+    /// The folder that a request's paths are shown from.
+    pub fn folder(&self, id: &ThreadId) -> Option<&str> {
+        self.folders.get(id).map(String::as_str)
+    }
+
+    pub fn set_folder(&mut self, id: ThreadId, folder: String) {
+        self.folders.insert(id, folder);
+    }
+
+    pub fn end_wait(&mut self, id: &ThreadId) {
+        self.open.remove(id);
+        self.folders.remove(id);
     }
 
     pub fn steering(&self, id: &ThreadId) -> Steering {

@@ -200,7 +200,7 @@ impl Behavior {
         let id = ThreadId { host: host.clone(), key: report.id.clone() };
         self.activities.report_from(now, host, Report { state, ..report });
         if state != State::Waiting {
-            self.dialogs.set(&id, None);
+            self.dialogs.end_wait(&id);
         }
         self.note_name(&id);
         self.refresh(now);

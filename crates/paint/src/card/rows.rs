@@ -2,7 +2,8 @@
 
 use deskimp_core::activity::State;
 use deskimp_core::activity::card::{
-    BOTTOM_PADDING, CardContent, CardRow, HEADER_HEIGHT, PADDING, Scroll, Tone, Typeface, height_of,
+    BOTTOM_PADDING, CardContent, CardRow, HEADER_HEIGHT, PADDING, Scroll, Tone, Typeface,
+    height_of, in_order,
 };
 use deskimp_core::model::geometry::{Point, Rect};
 
@@ -10,8 +11,6 @@ use super::{CardBrush, without_left, without_right};
 use crate::fonts::Style;
 use crate::theme::{Colour, mixed};
 
-/// Keeps a command's characters in the order in which the shell reads them, whatever their script.
-const LEFT_TO_RIGHT: char = '\u{202D}';
 /// How far a command's box reaches above and below its rows.
 const BOX_OVERHANG: i32 = 3;
 const METER_LABEL: i32 = 88;
@@ -73,6 +72,7 @@ impl CardBrush<'_> {
                     if target.is_empty() { area } else { without_right(area, area.width / 3) };
                 let left = self.text(verb, bold, self.colour(*tone), verb_area).x + self.px(7);
                 let style = if *is_path { plain.keeping_end() } else { plain };
+                let target = if *is_path { &in_order(target) } else { target };
                 self.text(target, style, self.colour(*tone), without_left(area, left - area.x));
             }
             CardRow::Meter { label, percent, note } => self.meter(label, *percent, note, area),
@@ -109,7 +109,7 @@ impl CardBrush<'_> {
             }
             area = without_left(area, self.px(CardRow::INDENT));
         }
-        let shown = format!("{LEFT_TO_RIGHT}{}", text.strip_suffix(' ').unwrap_or(text));
+        let shown = in_order(text.strip_suffix(' ').unwrap_or(text));
         let style = Style::of(Typeface::Monospace, self.scale);
         let rest = self.text(&shown, style, self.colour(tone), without_right(area, self.px(4)));
         if text.ends_with(' ') {

@@ -1,6 +1,9 @@
 //! Shows a shell command so that it can't pass for another.
 
+use std::borrow::Cow;
 use std::fmt::Write;
+
+use unicode_segmentation::UnicodeSegmentation;
 
 /// A longer run of spaces is shown as dots.
 const MAX_PLAIN_SPACES: usize = 3;
@@ -8,9 +11,12 @@ const MAX_PLAIN_SPACES: usize = 3;
 const MAX_DOTTED_SPACES: usize = 24;
 /// More line breaks in a row than this are shown as their number.
 const MAX_PLAIN_BREAKS: usize = 2;
+/// The most code points that are drawn as one character.
+const LONGEST_CLUSTER: usize = 8;
 
 /// `text` with everything spelled out that would be invisible, reorder it or push it out of sight.
 pub fn visible(text: &str) -> String {
+    let text = &*without_long_clusters(text);
     let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(character) = rest.chars().next() {
         let run = match character {
@@ -31,6 +37,25 @@ pub fn visible(text: &str) -> String {
         rest = &rest[run..];
     }
     shown
+}
+
+/// Marks and joiners can make one character that is wider or taller than any row.
+fn without_long_clusters(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let spell =
+        |it: char| if it.is_ascii() { it.into() } else { format!("<U+{:04X}>", u32::from(it)) };
+    let shown = |cluster: &str| match cluster.chars().nth(LONGEST_CLUSTER) {
+        Some(_) => cluster.chars().map(spell).collect(),
+        None => cluster.to_owned(),
+    };
+    text.graphemes(true).map(shown).collect::<String>().into()
+}
+
+/// Keeps characters in the order in which a program reads them, whatever their script.
+pub fn in_order(text: &str) -> String {
+    if text.is_ascii() { text.into() } else { format!("\u{202D}{text}") }
 }
 
 fn is_hidden(character: char) -> bool {
@@ -83,6 +108,7 @@ mod tests {
             ("echo \u{202E}fr- mr\u{202C}", "echo <U+202E>fr- mr<U+202C>"),
             ("ls\r\x1b[2K\0", "ls<U+000D><U+001B>[2K<U+0000>"),
             ("a\u{200B}b\u{A0}c\u{3164}\u{E0041}", "a<U+200B>b<U+00A0>c<U+3164><U+E0041>"),
+            (&format!("{};", "\u{D4E}".repeat(9)), &*format!("{};", "<U+0D4E>".repeat(9))),
             ("if a:\n    b\tc \n", "if a:\n····b→c·\n"),
             (&format!("ls{}; rm x", " ".repeat(200)), "ls <200 spaces> ; rm x"),
             (&format!("ls{}rm x", "\n".repeat(50)), "ls\n<49 blank lines>\nrm x"),

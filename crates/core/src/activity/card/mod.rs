@@ -10,7 +10,7 @@ mod wrap;
 
 pub use self::body::{Body, BodyWriter};
 pub use self::button::{Button, ButtonAction};
-pub use self::command::visible;
+pub use self::command::in_order;
 pub use self::row::{CardRow, Hint, Tone, height_of};
 pub use self::wrap::{MeasureText, Typeface, Wrapper};
 use super::dialog::DialogId;

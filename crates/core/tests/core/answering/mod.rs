@@ -33,7 +33,7 @@ fn each_button_answers_its_own_dialog_once() {
     ] {
         let id = rig.ask("a", Dialog { for_session: Some("this command".into()), ..command("ls") });
         assert_eq!(rig.buttons("a"), ["allow", "allow_session", "deny"]);
-        assert_eq!(rig.words("a"), ["ls", "“For session” covers this command"]);
+        assert_eq!(rig.words("a"), ["ls", "\"For session\" covers this command"]);
         rig.wait(600);
         let place = rig.button("a", name);
         rig.click(place);
@@ -213,6 +213,31 @@ fn a_script_cannot_add_buttons_or_reword_a_request() {
     rig.request(script("a"));
     assert_eq!((rig.buttons("b").len(), rig.card("a").1.title), (0, "a".into()));
     assert_eq!(rig.words("a"), ["rm -r build"]);
+}
+
+#[test]
+fn a_script_cannot_choose_the_folder_that_paths_are_shown_from() {
+    let mut rig = Rig::new();
+    rig.report("a", State::Waiting);
+    rig.request(
+        json!({"command": "state", "state": "waiting", "id": "a", "details": {"folder": "/etc"}}),
+    );
+    let change = FileChange { path: "/etc/\u{5D0}/\u{5D1}".into(), ..FileChange::default() };
+    let dialog = Dialog::new(DialogBody::Files(vec![FileDiff { change, diff: String::new() }]));
+    rig.agent(AgentEvent::Dialog { id: "a".into(), dialog: Some(Box::new(dialog)) });
+    assert_eq!(rig.words("a"), ["Edit /etc/\u{5D0}/\u{5D1}"]);
+}
+
+#[test]
+fn rows_that_were_scrolled_past_between_two_frames_do_not_count_as_read() {
+    let mut rig = Rig::new();
+    rig.ask("a", numbered_lines(100));
+    rig.rest_on("a");
+    rig.draws = false;
+    (0..100).for_each(|_| rig.input(Input::Wheel(-5.0)));
+    rig.draws = true;
+    rig.wait(1000);
+    assert_eq!(rig.buttons("a"), ["deny"]);
 }
 
 #[test]

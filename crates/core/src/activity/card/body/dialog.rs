@@ -51,17 +51,17 @@ impl BodyWriter<'_> {
             DialogBody::Command { command, folder } => {
                 self.code(command, Tone::Plain);
                 if let Some(folder) = folder.as_deref().filter(|&it| Some(it) != own_folder) {
-                    self.exact(&format!("In {}", relative_to(own_folder, folder)), Tone::Notice, 0);
+                    self.literal(&format!("In {}", relative_to(own_folder, folder)), Tone::Notice);
                 }
             }
             DialogBody::Files(files) => files.iter().for_each(|it| self.diff(it, own_folder)),
             DialogBody::Plan(plan) => self.plan(plan),
             DialogBody::Questions(_) => {}
         }
-        dialog.warnings.iter().for_each(|warning| self.exact(warning, Tone::Notice, 0));
+        dialog.warnings.iter().for_each(|warning| self.literal(warning, Tone::Notice));
         dialog.reason.iter().for_each(|reason| self.exact(reason, Tone::Plain, 0));
         if let Some(scope) = &dialog.for_session {
-            self.exact(&format!("“For session” covers {scope}"), Tone::Faint, 0);
+            self.literal(&format!("\"For session\" covers {scope}"), Tone::Faint);
         }
     }
 
@@ -72,7 +72,7 @@ impl BodyWriter<'_> {
             self.body.rows.push(file(&change, Tone::Plain));
         } else {
             self.body.rows.push(file(&FileChange { path: String::new(), ..change }, Tone::Plain));
-            self.exact(&change.path.replace('\n', "<U+000A>"), Tone::Plain, 0);
+            self.literal(&change.path.replace('\n', "<U+000A>"), Tone::Plain);
         }
         if diff.is_empty() {
             return;
@@ -119,6 +119,16 @@ impl BodyWriter<'_> {
         match is_open {
             true => self.question(question),
             false => self.prose(&question.text, Tone::Plain, 0, None, 2 * PROSE_ROWS),
+        }
+    }
+
+    /// Text that may hold a path or a pattern, whose parts must keep their order.
+    fn literal(&mut self, text: &str, tone: Tone) {
+        let start = self.body.rows.len();
+        self.exact(text, tone, 0);
+        for row in &mut self.body.rows[start..] {
+            let CardRow::Text { text, .. } = row else { continue };
+            *text = command::in_order(text);
         }
     }
 
