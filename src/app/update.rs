@@ -142,6 +142,7 @@ impl App {
         let in_window = |(layer, scene)| (WindowId { pet: PetId::MAIN, layer }, scene);
         desktop.present(scenes.into_iter().map(in_window).collect());
         desktop.follow_pointer(behavior.wants_pointer(now));
+        desktop.borrow_keyboard(behavior.wants_keys());
         self.cards.note_drawing_time(now, started.elapsed());
         if self.cards.is_settled() {
             self.core.handle(now, Event::CardsDrawn(now + started.elapsed()));

@@ -171,6 +171,11 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         id: Option<String>,
     },
+    /// Open the leading card for keys; run it again for the next
+    ///
+    /// It exits 1 if there is no card, while a card's button has the focus, and for 30 seconds after
+    /// a card has interrupted your typing.
+    Card,
     /// Mark the running pet's finished or failed activities as seen
     Dismiss {
         /// Its id from `deskimp status`; all of them if left out

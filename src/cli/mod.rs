@@ -122,6 +122,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Show) => Request::Show,
         Some(Command::Hide) => Request::Hide,
         Some(Command::Toggle) => Request::Toggle,
+        Some(Command::Card) => Request::Card,
         Some(Command::Quit) => Request::Quit,
         Some(Command::Size { size }) => size,
         Some(Command::Move { x, y }) => arguments::move_request(&x, y),

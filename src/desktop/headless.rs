@@ -134,6 +134,9 @@ impl Desktop for HeadlessDesktop {
     /// Tests send the pointer's motion whether or not it is wanted.
     fn follow_pointer(&mut self, _wanted: bool) {}
 
+    /// Tests send keys whether or not they are wanted.
+    fn borrow_keyboard(&mut self, _wanted: bool) {}
+
     fn set_hotkeys(&mut self, hotkeys: Hotkeys) {
         self.hotkeys = hotkeys;
     }

@@ -90,6 +90,7 @@ mod tests {
             self.calls.push("present");
         }
         fn follow_pointer(&mut self, _: bool) {}
+        fn borrow_keyboard(&mut self, _: bool) {}
         fn set_hotkeys(&mut self, _: Hotkeys) {}
         fn set_tray_menu(&mut self, _: Menu) {}
         fn set_tray_status(&mut self, _: TrayStatus) {}

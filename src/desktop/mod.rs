@@ -10,6 +10,7 @@ mod gpu_surface;
 #[cfg(all(test, target_os = "linux"))]
 pub mod headless;
 mod host;
+mod keystroke;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
@@ -110,6 +111,10 @@ pub trait Desktop {
 
     /// Sets whether to report pointer motion outside our windows.
     fn follow_pointer(&mut self, wanted: bool);
+
+    /// Sets whether keys come to us, for a card. Afterwards the window that had the focus has it
+    /// again. [`Input::KeysLost`] tells that they could not be had, or have gone elsewhere.
+    fn borrow_keyboard(&mut self, wanted: bool);
 
     fn set_hotkeys(&mut self, hotkeys: Hotkeys);
 

@@ -18,6 +18,7 @@ mod handling;
 mod install;
 mod instance;
 mod kept;
+mod keys;
 mod menus;
 mod monitors;
 mod on_event;

@@ -7,6 +7,7 @@ mod bottle;
 mod commands;
 mod drawing;
 mod handling;
+mod keys;
 mod picker;
 mod system;
 mod workshop;

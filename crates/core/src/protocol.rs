@@ -28,6 +28,8 @@ pub enum Request {
     Go {
         id: Option<String>,
     },
+    /// Opens the leading card for keys, or the next one if a card has them.
+    Card,
     Doctor,
     /// Asks for the activities that a pet on another display could not find by itself.
     HandOver,

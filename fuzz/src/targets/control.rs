@@ -82,6 +82,7 @@ fn seeds() -> Vec<Vec<u8>> {
         json!({"command": "move", "x": -900, "y": 400}),
         json!({"command": "reset_place"}),
         json!({"command": "go", "id": "a"}),
+        json!({"command": "card"}),
         json!({"command": "watch"}),
         json!({"command": "mini", "on": true}),
         json!({"command": "catch_hotkey", "on": false}),

@@ -10,6 +10,7 @@ mod full_screen;
 mod hotkeys;
 mod idle;
 mod keyboard_layout;
+mod keyboard_loan;
 mod menus;
 pub mod notification;
 mod observer;

@@ -14,7 +14,7 @@ use objc2_foundation::{NSPoint, NSRect, NSSize};
 use super::run_loop::{MacEvent, post};
 
 const POINTS_PER_NOTCH: f64 = 40.0;
-const FIRST_FRAME: NSRect = NSRect::new(NSPoint::ZERO, NSSize::new(1.0, 1.0));
+pub const FIRST_FRAME: NSRect = NSRect::new(NSPoint::ZERO, NSSize::new(1.0, 1.0));
 
 define_class!(
     // SAFETY: NSPanel asks nothing of a subclass, and each method has the signature it overrides.
@@ -132,24 +132,7 @@ pub fn new(main: MainThreadMarker) -> (Retained<NSPanel>, Retained<NSView>) {
         ];
         (panel, msg_send![OverlayView::alloc(main), initWithFrame: FIRST_FRAME])
     };
-    // SAFETY: we own the panel, so closing it must not release it too.
-    unsafe { panel.setReleasedWhenClosed(false) };
-    panel.setOpaque(false);
-    panel.setBackgroundColor(Some(&NSColor::clearColor()));
-    panel.setHasShadow(false);
-    panel.setLevel(NSStatusWindowLevel);
-    let mut behavior = NSWindowCollectionBehavior::CanJoinAllSpaces
-        | NSWindowCollectionBehavior::FullScreenAuxiliary
-        | NSWindowCollectionBehavior::Stationary
-        | NSWindowCollectionBehavior::IgnoresCycle;
-    // This keeps it out of Stage Manager's layout.
-    behavior.set(NSWindowCollectionBehavior::CanJoinAllApplications, available!(macos = 13.0));
-    panel.setCollectionBehavior(behavior);
-    panel.setAnimationBehavior(NSWindowAnimationBehavior::None);
-    panel.setHidesOnDeactivate(false);
-    panel.setCanHide(false);
-    panel.setMovable(false);
-    panel.setIgnoresMouseEvents(true);
+    make_overlay(&panel);
 
     let options = NSTrackingAreaOptions::MouseMoved
         | NSTrackingAreaOptions::MouseEnteredAndExited
@@ -169,4 +152,26 @@ pub fn new(main: MainThreadMarker) -> (Retained<NSPanel>, Retained<NSView>) {
     view.setWantsLayer(true);
     panel.setContentView(Some(&view));
     (panel.into_super(), view.into_super())
+}
+
+/// Makes a panel clear, on top on every Space, and deaf to the mouse.
+pub fn make_overlay(panel: &NSPanel) {
+    // SAFETY: we own the panel, so closing it must not release it too.
+    unsafe { panel.setReleasedWhenClosed(false) };
+    panel.setOpaque(false);
+    panel.setBackgroundColor(Some(&NSColor::clearColor()));
+    panel.setHasShadow(false);
+    panel.setLevel(NSStatusWindowLevel);
+    let mut behavior = NSWindowCollectionBehavior::CanJoinAllSpaces
+        | NSWindowCollectionBehavior::FullScreenAuxiliary
+        | NSWindowCollectionBehavior::Stationary
+        | NSWindowCollectionBehavior::IgnoresCycle;
+    // This keeps it out of Stage Manager's layout.
+    behavior.set(NSWindowCollectionBehavior::CanJoinAllApplications, available!(macos = 13.0));
+    panel.setCollectionBehavior(behavior);
+    panel.setAnimationBehavior(NSWindowAnimationBehavior::None);
+    panel.setHidesOnDeactivate(false);
+    panel.setCanHide(false);
+    panel.setMovable(false);
+    panel.setIgnoresMouseEvents(true);
 }

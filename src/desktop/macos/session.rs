@@ -13,6 +13,7 @@ use objc2::MainThreadMarker;
 use objc2_app_kit::{NSApplication, NSEvent};
 
 use super::hotkeys::HotkeyHandler;
+use super::keyboard_loan::KeyboardLoan;
 use super::menus::MacMenus;
 use super::overlay::MacOverlay;
 use super::pointer::MacPointer;
@@ -41,6 +42,7 @@ pub struct MacDesktop {
     hotkey: SystemHotkey<HotkeyHandler>,
     pointer: PointerTracker<MacPointer>,
     wants_pointer: bool,
+    keyboard_loan: Option<KeyboardLoan>,
     presence: AskedPresence,
     /// The button that was pressed on one of our windows, until it is released.
     held: Option<Button>,
@@ -59,6 +61,7 @@ impl MacDesktop {
             hotkey: SystemHotkey::new(HotkeyHandler::install(main)),
             pointer: PointerTracker::new(MacPointer::default()),
             wants_pointer: false,
+            keyboard_loan: None,
             presence: AskedPresence::default(),
             held: None,
             appearance: Appearance::default(),
@@ -171,6 +174,7 @@ impl Backend for MacDesktop {
                 MacEvent::Released => inputs.extend(self.release()?),
             }
         }
+        inputs.extend(self.keyboard_loan.take_if(|loan| loan.is_lost()).map(|_| Input::KeysLost));
         if must_read {
             self.read_desktop(&mut inputs);
         }
@@ -215,6 +219,14 @@ impl Desktop for MacDesktop {
 
     fn follow_pointer(&mut self, wanted: bool) {
         self.wants_pointer = wanted;
+    }
+
+    fn borrow_keyboard(&mut self, wanted: bool) {
+        if wanted {
+            self.keyboard_loan.get_or_insert_with(|| KeyboardLoan::take(self.main));
+        } else if !KeyboardLoan::would_spill() {
+            self.keyboard_loan = None;
+        }
     }
 
     fn set_hotkeys(&mut self, hotkeys: Hotkeys) {

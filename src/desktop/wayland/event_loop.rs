@@ -64,6 +64,7 @@ pub fn run(
             drop(to_hotkey.send(Some(Input::Hotkey(action))))
         }),
         wants_pointer: false,
+        wants_keys: false,
         needs_turn: false,
     };
 
@@ -116,6 +117,7 @@ struct WaylandDesktop {
     shortcut: PortalShortcuts,
     /// Whether the client wants pointer motion outside our surfaces.
     wants_pointer: bool,
+    wants_keys: bool,
     /// Set when the options change, since what counts as full screen must then be reported again.
     needs_turn: bool,
 }
@@ -142,7 +144,10 @@ impl Backend for WaylandDesktop {
 
     fn finish_turn(&mut self, now: Instant) -> anyhow::Result<Option<Instant>> {
         self.session.follow_pointer(now, self.wants_pointer)?;
+        self.session.borrow_keyboard(now, self.wants_keys);
         Ok(host::earliest([
+            (!self.session.inputs.is_empty()).then_some(now),
+            self.session.keyboard_loan.as_ref().and_then(|loan| loan.give_up_at),
             std::mem::take(&mut self.needs_turn).then_some(now),
             self.session.pointer.next_sample(),
             self.session.windows.next_retry(now),
@@ -157,6 +162,10 @@ impl Desktop for WaylandDesktop {
 
     fn follow_pointer(&mut self, wanted: bool) {
         self.wants_pointer = wanted;
+    }
+
+    fn borrow_keyboard(&mut self, wanted: bool) {
+        self.wants_keys = wanted;
     }
 
     fn set_hotkeys(&mut self, hotkeys: Hotkeys) {

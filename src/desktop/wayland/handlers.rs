@@ -17,7 +17,7 @@ use wayland_client::protocol::wl_surface::WlSurface;
 use wayland_client::{Connection, Proxy, QueueHandle};
 
 use super::display::WaylandDisplay;
-use super::keyboard::KeymapFile;
+use super::keyboard::KeyboardData;
 use super::session::WaylandSession;
 
 type SessionQueue = QueueHandle<WaylandSession>;
@@ -53,7 +53,7 @@ impl SeatHandler for WaylandSession {
         if device == Capability::Keyboard {
             self.seats
                 .keyboards
-                .push((seat.clone(), seat.get_keyboard(queue, KeymapFile::default())));
+                .push((seat.clone(), seat.get_keyboard(queue, KeyboardData::default())));
         } else if device == Capability::Pointer {
             let (shm, cursor) =
                 (self.display.shm.wl_shm(), self.display.compositor.create_surface(queue));

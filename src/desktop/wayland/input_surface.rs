@@ -152,7 +152,7 @@ fn to_logical(scene: &Scene, place: Rect, scale: f64) -> Scene {
 pub struct InputSurfaces {
     surfaces: Vec<InputSurface>,
     /// One transparent pixel, which each input surface stretches.
-    clear: Buffer,
+    pub clear: Buffer,
     _pool: SlotPool,
 }
 

@@ -12,6 +12,7 @@ mod idle;
 mod input_surface;
 mod ipc;
 mod keyboard;
+mod keyboard_loan;
 mod overlay;
 mod pointer;
 mod screens;

@@ -13,6 +13,7 @@ use super::display::WaylandDisplay;
 use super::handlers::SeatDevices;
 use super::input_surface::{InputRole, InputSurfaceSpec, InputSurfaces};
 use super::ipc::CompositorIpc;
+use super::keyboard_loan::{self, KeyboardLoan};
 use super::overlay::WaylandOverlay;
 use super::pointer::WaylandPointer;
 use super::screens::{WaylandOutput, WaylandOutputs};
@@ -26,6 +27,9 @@ use crate::desktop::{OverlayOptions, RendererChoice};
 pub struct WaylandSession {
     pub windows: WindowSet<WaylandOverlay>,
     pub input_surfaces: InputSurfaces,
+    pub keyboard_loan: Option<KeyboardLoan>,
+    /// Where the cards are.
+    pub cards: Option<Rect>,
     pub screens: WaylandOutputs,
     pub pointer: PointerTracker<WaylandPointer>,
     pub cursor_capture: Option<CursorCapture>,
@@ -55,6 +59,8 @@ impl WaylandSession {
             seats: SeatDevices::new(&display),
             windows: WindowSet::new(WaylandOverlay::new(&display, Layer::Pet, renderer), renderer),
             input_surfaces: InputSurfaces::new(&display)?,
+            keyboard_loan: None,
+            cards: None,
             screens: WaylandOutputs::default(),
             // Hyprland would ask the user's permission for a capture.
             cursor_capture: source.ipc.is_none().then(|| CursorCapture::bind(&display)).flatten(),
@@ -72,6 +78,7 @@ impl WaylandSession {
     /// Carries the options and pending input over from a lost connection, and ends any press on it.
     pub fn take_over_from(&mut self, old: &mut Self) {
         old.lose_pointer();
+        old.lose_keyboard();
         self.inputs = std::mem::take(&mut old.inputs);
         self.full_screen = std::mem::take(&mut old.full_screen);
         self.options = old.options;
@@ -88,7 +95,8 @@ impl WaylandSession {
         }
         if let Some(toplevels) = &mut self.toplevels {
             let is_menu_open = self.windows.iter().any(|(id, _)| is_menu(id));
-            self.inputs.extend(toplevels.catch_up(is_menu_open).then_some(Input::FocusChanged));
+            let has_keyboard = is_menu_open || self.keyboard_loan.is_some();
+            self.inputs.extend(toplevels.catch_up(has_keyboard).then_some(Input::FocusChanged));
             let is_covered = |screen: &&WaylandOutput| {
                 self.options.mind_full_screen && toplevels.has_full_screen_on(&screen.output)
             };
@@ -112,6 +120,8 @@ impl WaylandSession {
         };
         // This can't fail: requests are only queued here, and the loop finds a lost connection.
         let _ = self.windows.present(&mut system, scenes);
+
+        self.cards = keyboard_loan::cards_in(scenes);
 
         let mut specs = Vec::new();
         for &(window, ref scene) in scenes.iter().filter(|&&(id, _)| !is_menu(id)) {

@@ -21,7 +21,7 @@ use super::session::WaylandSession;
 pub struct Toplevels {
     windows: Vec<Toplevel>,
     focused: Option<Handle>,
-    /// Whether our menu has the focus, or has only just given it up.
+    /// Whether our menu or a card has the focus, or has only just given it up.
     is_focus_borrowed: bool,
 }
 
@@ -44,9 +44,9 @@ impl Toplevels {
     }
 
     /// Works out which windows are in front. Returns whether the focus has moved to another window.
-    pub fn catch_up(&mut self, is_menu_open: bool) -> bool {
-        // Our menu borrows the focus, and it takes a moment to go back.
-        self.is_focus_borrowed = (is_menu_open || self.is_focus_borrowed) && !self.have_focus();
+    pub fn catch_up(&mut self, has_keyboard: bool) -> bool {
+        // Our menu or a card borrows the focus, and it takes a moment to go back.
+        self.is_focus_borrowed = (has_keyboard || self.is_focus_borrowed) && !self.have_focus();
         if self.is_focus_borrowed {
             return false;
         }

@@ -14,6 +14,7 @@ mod gpu;
 mod hooks;
 mod hotkeys;
 mod idle;
+mod keyboard_loan;
 pub mod logoff;
 pub mod monitors;
 pub mod notification;

@@ -16,6 +16,7 @@ use super::apps::{Apps, ForeignWindow};
 use super::events::{self, WAKE_EVENT, Win32Event};
 use super::hooks::WinEventHook;
 use super::hotkeys::HotkeyWindow;
+use super::keyboard_loan::KeyboardLoan;
 use super::overlay::Win32Overlay;
 use super::pointer::{self, Win32Pointer};
 use super::shell::ShellThread;
@@ -53,6 +54,7 @@ struct Win32Desktop {
     pointer: PointerTracker<Win32Pointer>,
     /// Whether the client wants pointer motion outside our windows.
     wants_pointer: bool,
+    keyboard_loan: Option<KeyboardLoan>,
     presence: AskedPresence,
     hotkey: SystemHotkey<HotkeyWindow>,
     shell: ShellThread,
@@ -77,6 +79,7 @@ impl Win32Desktop {
             renderer,
             windows: WindowSet::new(Win32Overlay::new(Layer::Pet, renderer, false)?, renderer),
             wants_pointer: false,
+            keyboard_loan: None,
             presence: AskedPresence::default(),
             pointer: PointerTracker::new(Win32Pointer::new()?),
             hotkey: SystemHotkey::new(HotkeyWindow::new()?),
@@ -94,7 +97,7 @@ impl Win32Desktop {
         })
     }
 
-    /// Reports a move of the focus. A move to our own menu and back is not reported.
+    /// Reports a move of the focus. A move to our own menu or card and back is not reported.
     fn handle_focus_change(&mut self, now: Instant) -> Option<Input> {
         self.check_full_screen_soon(now);
         let focused = ForeignWindow::focused().filter(|window| !window.is_ours())?;
@@ -200,6 +203,7 @@ impl Backend for Win32Desktop {
         {
             inputs.extend(self.handle_focus_change(now));
         }
+        inputs.extend(self.keyboard_loan.take_if(|loan| loan.is_lost()).map(|_| Input::KeysLost));
         if desktop_changed {
             inputs.extend(self.read_desktop(now));
         }
@@ -230,6 +234,20 @@ impl Desktop for Win32Desktop {
 
     fn follow_pointer(&mut self, wanted: bool) {
         self.wants_pointer = wanted;
+    }
+
+    fn borrow_keyboard(&mut self, wanted: bool) {
+        if !wanted {
+            self.keyboard_loan.take_if(|_| !KeyboardLoan::would_spill());
+        } else if self.keyboard_loan.is_none() {
+            match KeyboardLoan::take() {
+                Ok(loan) => self.keyboard_loan = Some(loan),
+                Err(error) => {
+                    tracing::warn!("the card could not take the keyboard: {error:#}");
+                    events::post(Win32Event::Input(Input::KeysLost));
+                }
+            }
+        }
     }
 
     fn set_hotkeys(&mut self, hotkeys: Hotkeys) {

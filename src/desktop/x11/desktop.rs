@@ -40,9 +40,11 @@ impl Backend for X11Desktop<'_> {
 
     fn finish_turn(&mut self, now: Instant) -> anyhow::Result<Option<Instant>> {
         self.session.pointer.follow(now, self.session.wants_pointer)?;
+        self.session.return_keyboard()?;
         for scenes in self.presentations.drain(..) {
             self.session.present(self.event_loop, &scenes)?;
         }
+        self.session.borrow_keyboard(now)?;
         self.session.display.connection.flush()?;
         Ok(self.session.next_deadline(now))
     }
@@ -55,6 +57,10 @@ impl Desktop for X11Desktop<'_> {
 
     fn follow_pointer(&mut self, wanted: bool) {
         self.session.wants_pointer = wanted;
+    }
+
+    fn borrow_keyboard(&mut self, wanted: bool) {
+        self.session.wants_keys = wanted;
     }
 
     fn set_hotkeys(&mut self, hotkeys: Hotkeys) {

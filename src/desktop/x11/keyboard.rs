@@ -1,4 +1,4 @@
-//! The hotkeys, and the keys that steer the pop-up menu.
+//! The hotkeys, and the keys that steer a card or the pop-up menu.
 //!
 //! We grab the key ourselves because the global-hotkey crate polls 20 times a second on X11.
 
@@ -12,6 +12,7 @@ use x11rb::protocol::xproto::{
 };
 
 use super::display::X11Display;
+use crate::desktop::keystroke::{Keystroke, must_not_spill};
 use crate::desktop::linux::keysyms;
 
 const NUM_LOCK: Keysym = 0xFF7F;
@@ -60,12 +61,20 @@ impl X11Keyboard {
     pub fn handle_press(&self, event: &KeyPressEvent) -> Option<Input> {
         let modifiers = u16::from(event.state) & 0xFF & !self.layout.locks;
         let pressed = Ok((event.detail, modifiers));
+        // A held key repeats as a release and a press at the same instant.
+        let is_repeat = self.last_release == Some((event.detail, event.time));
         if let Some(&(action, ..)) = self.grabbed.iter().find(|(.., grab)| *grab == pressed) {
-            // A held key repeats as a release and a press at the same instant.
-            return (self.last_release != Some((event.detail, event.time)))
-                .then_some(Input::Hotkey(action));
+            return (!is_repeat).then_some(Input::Hotkey(action));
         }
-        keysyms::key(*self.layout.keysyms_of(event.detail).first()?).map(Input::Key)
+        Keystroke { is_repeat, ..self.layout.keystroke(event.detail, event.state.into())? }.input()
+    }
+
+    /// Whether a key is down that must not repeat in the window that gets the keyboard next.
+    pub fn would_spill(&self, display: &X11Display) -> anyhow::Result<bool> {
+        let down = display.connection.query_keymap()?.reply()?.keys;
+        let is_down = |code: &Keycode| down[usize::from(code / 8)] & (1 << (code % 8)) != 0;
+        let key = |code| self.layout.keystroke(code, 0)?.key;
+        Ok((0..=Keycode::MAX).filter(is_down).filter_map(key).any(must_not_spill))
     }
 
     pub fn checks(&self) -> Vec<Diagnostic> {
@@ -163,6 +172,11 @@ impl X11Keymap {
         index
             .and_then(|index| self.keysyms.chunks(self.keysyms_per_key).nth(index.into()))
             .unwrap_or_default()
+    }
+
+    fn keystroke(&self, keycode: Keycode, modifiers: u16) -> Option<Keystroke> {
+        let at_level = |level| self.keysyms_of(keycode).get(level).copied().unwrap_or_default();
+        keysyms::keystroke([0usize, 1].map(at_level), modifiers.into())
     }
 
     /// The key that types this symbol, preferring one that does so unshifted in the first layout.

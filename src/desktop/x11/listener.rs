@@ -35,6 +35,8 @@ pub enum X11Event {
     Idle(bool),
     KeyboardChanged,
     PointerMoved,
+    /// A mouse button was pressed in any window, while a card has the keyboard.
+    Clicked,
     /// A key or pointer event from one of our grabs.
     Grabbed(Box<Event>),
     ConnectionLost,
@@ -120,6 +122,7 @@ fn translate(display: &X11Display, event: Event) -> Option<X11Event> {
         }
         Event::SyncAlarmNotify(alarm) => Some(X11Event::Idle(idle::means_idle(&alarm))),
         Event::XinputRawMotion(_) => Some(X11Event::PointerMoved),
+        Event::XinputRawButtonPress(press) => (press.detail <= 3).then_some(X11Event::Clicked),
         Event::KeyPress(_)
         | Event::KeyRelease(_)
         | Event::ButtonPress(_)

@@ -14,6 +14,7 @@ mod grab;
 mod hints;
 mod idle;
 mod keyboard;
+mod keyboard_loan;
 mod listener;
 mod monitors;
 mod overlay;

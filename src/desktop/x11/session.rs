@@ -15,6 +15,7 @@ use super::display::X11Display;
 use super::full_screen::FullScreenTracker;
 use super::hints::{self, StackingMode};
 use super::keyboard::X11Keyboard;
+use super::keyboard_loan::KeyboardLoan;
 use super::listener::X11Event;
 use super::overlay::{X11Overlay, X11WindowSystem};
 use super::pointer::X11Pointer;
@@ -25,7 +26,7 @@ use crate::desktop::host::earliest;
 use crate::desktop::linux::portal::PortalAppearance;
 use crate::desktop::linux::shortcut::PortalShortcuts;
 use crate::desktop::linux::tray_thread::TrayHandle;
-use crate::desktop::pointer::PointerTracker;
+use crate::desktop::pointer::{PointerSource, PointerTracker};
 use crate::desktop::window_set::{WindowSet, is_menu};
 use crate::render::Edges;
 
@@ -47,6 +48,9 @@ pub struct X11Session {
     /// Input that the client has not been given yet.
     pub inputs: Vec<Input>,
     keyboard: X11Keyboard,
+    /// Whether the client wants the keyboard for a card.
+    pub wants_keys: bool,
+    keyboard_loan: Option<KeyboardLoan>,
     /// The portal's hotkeys. They are used under XWayland, where a grabbed key would arrive only
     /// while an X11 app has the focus.
     shortcut: Option<PortalShortcuts>,
@@ -93,6 +97,8 @@ impl X11Session {
             pointer: PointerTracker::new(X11Pointer::new(&display)?),
             inputs: Vec::new(),
             keyboard: X11Keyboard::new(&display)?,
+            wants_keys: false,
+            keyboard_loan: None,
             shortcut,
             backdrop: None,
             tray,
@@ -141,6 +147,13 @@ impl X11Session {
             // Managers also announce the window that has the focus already.
             X11Event::FocusChanged => {
                 let focused = self.display.active_window();
+                let loan = self.keyboard_loan.as_ref();
+                if loan.is_some_and(|loan| loan.explains_focus(focused)) {
+                    return Ok(());
+                }
+                if loan.is_some_and(|loan| loan.is_ended_by(self.focused, focused)) {
+                    self.lose_keyboard();
+                }
                 if std::mem::replace(&mut self.focused, focused) != focused && focused.is_some() {
                     self.inputs.push(Input::FocusChanged);
                 }
@@ -155,6 +168,13 @@ impl X11Session {
             X11Event::Idle(is_idle) => self.is_idle = is_idle,
             X11Event::KeyboardChanged => self.keyboard.handle_layout_change(&self.display)?,
             X11Event::PointerMoved => self.pointer.mark_moved(now),
+            X11Event::Clicked => {
+                let point = self.pointer.source.locate()?;
+                let is_under = |it: &X11Overlay| it.bounds().is_some_and(|it| it.contains(point));
+                if !self.windows.iter().any(|(_, overlay)| is_under(overlay)) {
+                    self.lose_keyboard();
+                }
+            }
             X11Event::Grabbed(event) => {
                 self.inputs.extend(grab::input_for(&event, &mut self.keyboard))
             }
@@ -217,11 +237,42 @@ impl X11Session {
         earliest([
             (!self.inputs.is_empty()).then_some(now),
             self.place_check,
+            self.keyboard_loan.as_ref().and_then(|loan| loan.next_try(now)),
             self.pointer.next_sample(),
             self.full_screens.next_check(),
             self.wm_restart.next_check(),
             self.windows.next_retry(now),
         ])
+    }
+
+    /// Gives the keyboard back if no card wants it. This comes before a menu's grab, which it would end.
+    pub fn return_keyboard(&mut self) -> anyhow::Result<()> {
+        if self.keyboard_loan.is_some()
+            && !self.wants_keys
+            && !self.keyboard.would_spill(&self.display)?
+        {
+            self.keyboard_loan = None;
+        }
+        Ok(())
+    }
+
+    /// Takes the keyboard if a card wants it. This comes after a menu's release, which would end it.
+    pub fn borrow_keyboard(&mut self, now: Instant) -> anyhow::Result<()> {
+        if self.wants_keys && self.keyboard_loan.is_none() {
+            let pet = self.windows.main().bounds().unwrap_or_default().center();
+            self.keyboard_loan = Some(KeyboardLoan::ask(&self.display, now, pet)?);
+        }
+        if let Some(loan) = &mut self.keyboard_loan
+            && !loan.pursue(now)?
+        {
+            tracing::warn!("the card could not take the keyboard");
+            self.lose_keyboard();
+        }
+        Ok(())
+    }
+
+    fn lose_keyboard(&mut self) {
+        self.inputs.extend(self.keyboard_loan.take().map(|_| Input::KeysLost));
     }
 
     pub fn set_hotkeys(&mut self, hotkeys: Hotkeys) {

@@ -11,6 +11,8 @@ use crate::activity::{Attention, FocusObservation, State, ThreadId};
 use crate::behavior::Behavior;
 
 const RECHECK_AFTER: Duration = Duration::from_secs(1);
+/// How long the focus may take to return after a card has had the keyboard.
+const FOCUS_RETURNS_IN: Duration = Duration::from_millis(500);
 
 /// Schedules checks of the focus, one at a time.
 #[derive(Default)]
@@ -24,6 +26,10 @@ pub struct FocusChecks {
     /// The threads that a switch inside the focused window could show or hide.
     watched: Vec<(ThreadId, Sighting)>,
     recheck_at: Option<Instant>,
+    /// A card has the keyboard, so the focus says nothing about where the user is looking.
+    is_borrowed: bool,
+    /// When checks resume after that.
+    resume_at: Option<Instant>,
 }
 
 impl FocusChecks {
@@ -70,7 +76,11 @@ impl FocusChecks {
         behavior: &Behavior,
         is_shown: bool,
     ) -> Option<Vec<SoughtThread>> {
-        if !self.asked.is_empty() {
+        if std::mem::replace(&mut self.is_borrowed, behavior.wants_keys()) && !self.is_borrowed {
+            self.resume_at = Some(now + FOCUS_RETURNS_IN);
+        }
+        self.resume_at.take_if(|due| *due <= now);
+        if !self.asked.is_empty() || self.is_borrowed || self.resume_at.is_some() {
             return None;
         }
         let (activities, last_serial) = (behavior.activities(), self.last_serial);
@@ -105,6 +115,7 @@ impl FocusChecks {
 
     /// When [`Self::next`] will have something without any other event, if anything is shown.
     pub fn poll_timeout(&self, behavior: &Behavior) -> Option<Instant> {
-        self.recheck_at.filter(|_| self.asked.is_empty() && !behavior.is_away())
+        let can_recheck = self.asked.is_empty() && !self.is_borrowed && !behavior.is_away();
+        self.resume_at.or(self.recheck_at.filter(|_| can_recheck))
     }
 }

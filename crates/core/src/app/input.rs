@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Core, Effect, RequestId};
-use crate::model::hotkey::HotkeyAction;
+use crate::model::hotkey::{HotkeyAction, Key};
 use crate::model::input::Input;
 use crate::model::menu::{Action, AppWindowKind, Resize};
 use crate::protocol::Response;
@@ -27,6 +27,8 @@ impl Core {
             Input::Released(button, point) => self.behavior.handle_release(now, button, point),
             Input::Wheel(notches) => self.behavior.handle_wheel(now, notches),
             Input::Key(key) if !was_menu_open => self.behavior.handle_key(now, key),
+            Input::BackTab => self.behavior.handle_key(now, Key::Left),
+            Input::OtherKey => self.behavior.handle_stray_key(now),
             Input::KeysLost => self.behavior.give_keys_back(now),
             Input::Key(_) | Input::MenuRefused => {}
             Input::FullScreen(covered) => self.behavior.set_full_screens(now, covered),
@@ -56,7 +58,7 @@ impl Core {
                 self.reply(request, Response { hotkey: Some(action), keys, ..Response::done() });
             }
             (None, HotkeyAction::Toggle) => self.toggle(now),
-            (None, HotkeyAction::Card) => self.behavior.open_for_keys(now),
+            (None, HotkeyAction::Card) => _ = self.open_card(now),
             (None, HotkeyAction::Go) => self.go(now, None, None),
             (None, HotkeyAction::Ask) => {
                 self.effects.push_back(Effect::OpenWindow(AppWindowKind::Ask))

@@ -12,6 +12,7 @@ mod go;
 mod input;
 mod instructions;
 mod journal;
+mod keys;
 mod last_words;
 mod memory_trim;
 mod menus;
@@ -284,7 +285,10 @@ impl Core {
                 BehaviorEffect::Visit(thread) => self.effects.push_back(Effect::Visit(thread)),
                 BehaviorEffect::Instruct(target, kind) => self.instruct(now, target, kind, None),
                 BehaviorEffect::OpenReply(target, heading) => self.open_reply(target, heading),
-                BehaviorEffect::OpenMenu(at) => self.open_menu(at),
+                BehaviorEffect::OpenMenu(at) => {
+                    self.behavior.give_keys_back(now);
+                    self.open_menu(at)
+                }
             }
         }
     }

@@ -23,6 +23,7 @@ impl Core {
             Request::Quit => self.quit(now),
             Request::Status | Request::Watch => response.status = Some(self.status(now)),
             Request::Go { id: wanted } => return self.go(now, wanted.as_deref(), Some(id)),
+            Request::Card => response = self.open_card_on_request(now).into(),
             Request::HandOver => response.handed_over = Some(self.hand_over(now)),
             Request::Overview { after } => return self.handle_overview(now, id, after),
             Request::Doctor => {

@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use super::Behavior;
 use super::card_stack::PressedButton;
 use super::timers::Timer;
-use crate::activity::card::{ButtonAction, CardContent};
+use crate::activity::card::{Button, ButtonAction, CardContent};
 use crate::model::hotkey::Key;
 
 /// The keyboard is given back after this long without a key.
 const KEYS_KEPT_FOR: Duration = Duration::from_secs(45);
+/// After a stray key, `deskimp card` is refused for this long.
+const REFUSED_FOR: Duration = Duration::from_secs(30);
 const NOTCHES_A_PAGE: f32 = 4.0;
 
 impl Behavior {
@@ -31,6 +33,19 @@ impl Behavior {
         self.keep_keys(now);
     }
 
+    /// Fails, saying why, if a program may not open a card now. The hotkey always may.
+    pub fn check_request_for_keys(&self, now: Instant) -> Result<(), String> {
+        let left = self.last_stray_key.map(|then| (then + REFUSED_FOR).duration_since(now));
+        if let Some(left) = left.filter(|left| !left.is_zero()) {
+            let seconds = left.as_millis().div_ceil(1000);
+            return Err(format!("the last card interrupted your typing; try again in {seconds} s"));
+        }
+        match self.wants_keys() && self.cards.has_focused_a_button() {
+            true => Err("a card's button has the focus; press Esc first".into()),
+            false => Ok(()),
+        }
+    }
+
     /// Whether the desktop should send us the keyboard.
     pub fn wants_keys(&self) -> bool {
         self.cards.keyed_card().is_some()
@@ -39,6 +54,14 @@ impl Behavior {
     pub fn give_keys_back(&mut self, now: Instant) {
         self.cards.finish_with_keys();
         self.refresh(now);
+    }
+
+    /// Gives the keyboard back to someone who is typing, and may not know that a card has it.
+    pub fn handle_stray_key(&mut self, now: Instant) {
+        if self.wants_keys() {
+            self.last_stray_key = Some(now);
+            self.give_keys_back(now);
+        }
     }
 
     pub fn handle_key(&mut self, now: Instant, key: Key) {
@@ -57,12 +80,11 @@ impl Behavior {
                 activity.into_iter().for_each(|activity| self.visit(now, activity));
             }
             Key::Enter => self.press_key_button(card, focused),
-            Key::Character('d') => self.press_key_button(card, Some(ButtonAction::Deny)),
-            Key::Character('r') => self.press_key_button(card, Some(ButtonAction::Reply)),
-            Key::Character(digit @ '1'..='9') => self
-                .press_key_button(card, Some(ButtonAction::Option(digit as usize - '1' as usize))),
-            // Esc, or someone who is typing and does not know that we have the keyboard.
-            _ => self.cards.finish_with_keys(),
+            Key::Escape => self.cards.finish_with_keys(),
+            _ => match card.buttons.iter().find(|it| shortcut(it.action) == Some(key)) {
+                Some(&Button { action, .. }) => self.press_key_button(card, Some(action)),
+                None => return self.handle_stray_key(now),
+            },
         }
         self.keep_keys(now);
     }
@@ -78,6 +100,17 @@ impl Behavior {
         self.timers.set(Timer::Keys, Some(now + KEYS_KEPT_FOR));
         self.refresh(now);
     }
+}
+
+/// The key that presses a button at once.
+pub fn shortcut(action: ButtonAction) -> Option<Key> {
+    let character = match action {
+        ButtonAction::Deny => 'd',
+        ButtonAction::Reply => 'r',
+        ButtonAction::Option(index @ 0..9) => char::from(b'1' + index as u8),
+        _ => return None,
+    };
+    Some(Key::Character(character))
 }
 
 /// The button this many steps from the focused one. The first step never lands on one that grants.

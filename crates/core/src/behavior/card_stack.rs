@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::card_arming::CardArming;
+use super::card_key_hints;
 use super::card_layout::{self, Arrangement, LayoutContext};
 use super::card_opening::{CardOpening, logical_height};
 use super::card_text::{CardSource, CardWriter};
@@ -309,6 +310,9 @@ impl CardStack {
                 button.is_focused =
                     keyed.is_some_and(|it| it.focus == Some((button.action, face.asked)));
             }
+            if keyed.is_some() && face.is_open {
+                card_key_hints::write(face);
+            }
             if let (None, None, Some((_, until))) = (&face.id, &self.alert, self.tip.front_mut()) {
                 until.get_or_insert(now + TIP_LASTS);
             }
@@ -375,10 +379,13 @@ impl CardStack {
         let held = self.held.take();
         if let (Some(open), Some((_, room))) = (opening.open_card(source.now), &held) {
             let closed = self.card_of(open.id()).cloned().unwrap_or_default();
-            let (content, serial) = match source.activities.get(open.id()) {
+            let (mut content, serial) = match source.activities.get(open.id()) {
                 Some(it) => (self.face(source, it, Some(room.open_width())), it.serial),
                 None => (CardContent { is_open: true, ..closed.clone() }, 0),
             };
+            if self.keyed.is_some() {
+                card_key_hints::make_room(&mut content);
+            }
             let adds = self.keyed.is_some()
                 || content.rows != closed.rows
                 || content.buttons.len() != closed.buttons.len()

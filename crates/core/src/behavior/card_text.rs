@@ -127,7 +127,14 @@ impl CardWriter {
         let writer = BodyWriter::new(&mut self.wrapper, width);
         let (body, is_whole) = writer.dialog(&open.dialog, folder, question, card.is_open);
         card.rows.extend(body.rows);
-        card.buttons = Button::in_rows(open.choices(), &mut self.wrapper, width);
+        let mut choices = open.choices();
+        for (action, label) in &mut choices {
+            // An open card numbers the options in its text, and those digits are their keys.
+            if let (ButtonAction::Option(index), true) = (*action, card.is_open) {
+                *label = format!("{} · {label}", index + 1);
+            }
+        }
+        card.buttons = Button::in_rows(choices, &mut self.wrapper, width);
         for button in &mut card.buttons {
             button.is_ticked =
                 matches!(button.action, ButtonAction::Option(it) if open.ticked.contains(&it));

@@ -6,6 +6,7 @@
 mod animator;
 mod answering;
 mod card_arming;
+mod card_key_hints;
 mod card_keys;
 mod card_layout;
 mod card_opening;
@@ -89,6 +90,8 @@ pub struct Behavior {
     pressed_card: Option<CardTarget>,
     /// When a finished activity was last clicked, which may clear it.
     last_cleared: Option<Instant>,
+    /// When a key that a card has no use for last gave the keyboard back.
+    last_stray_key: Option<Instant>,
     pointer: PointerState,
     gaze: Gaze,
     gesture: Option<Row>,
@@ -116,6 +119,7 @@ impl Behavior {
             cards: CardStack::default(),
             pressed_card: None,
             last_cleared: None,
+            last_stray_key: None,
             pointer: PointerState::default(),
             gaze: Gaze::default(),
             gesture: None,

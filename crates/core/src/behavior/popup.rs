@@ -81,6 +81,7 @@ impl Popup {
             }
             Input::Wheel(notches) => self.scroll(now, notches),
             Input::Key(key) => return self.handle_key(key, measure),
+            Input::BackTab => return self.handle_key(Key::Up, measure),
             Input::MenuRefused | Input::Monitors(_) | Input::Hotkey(_) => return Outcome::Closed,
             _ => {}
         }

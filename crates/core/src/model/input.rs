@@ -17,6 +17,10 @@ pub enum Input {
     Wheel(f32),
     /// Arrives only while our pop-up menu is open, or a card has the keyboard.
     Key(Key),
+    /// Shift and Tab.
+    BackTab,
+    /// A key that has no [`Key`], or one that was pressed with a modifier.
+    OtherKey,
     /// A card could not take the keyboard, or another window has taken it.
     KeysLost,
     Hotkey(HotkeyAction),
