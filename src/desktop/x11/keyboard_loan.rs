@@ -26,7 +26,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(20);
 pub struct KeyboardLoan {
     display: Arc<X11Display>,
     /// The window that takes the focus under XWayland.
-    window: Option<Window>,
+    pub window: Option<Window>,
     /// When to stop trying. It is `None` once we have the keyboard.
     give_up_at: Option<Instant>,
 }
@@ -101,11 +101,15 @@ fn show_window(display: &X11Display, at: Point) -> anyhow::Result<Window> {
     let (x, y, class) = (at.x as i16, at.y as i16, WindowClass::INPUT_OUTPUT);
     connection.create_window(0, window, *root, x, y, 1, 1, 0, class, 0, &attributes)?;
     hints::fix_geometry(display, window, Rect::at(at, Size::new(1, 1)))?;
-    let motif = connection.intern_atom(false, b"_MOTIF_WM_HINTS")?.reply()?.atom;
+    let atom = |name: &[u8]| anyhow::Ok(connection.intern_atom(false, name)?.reply()?.atom);
+    let motif = atom(b"_MOTIF_WM_HINTS")?;
     connection.change_property32(PropMode::REPLACE, window, motif, motif, &NO_DECORATIONS)?;
     let states = [atoms._NET_WM_STATE_SKIP_TASKBAR, atoms._NET_WM_STATE_SKIP_PAGER];
     let (name, kind) = (atoms._NET_WM_STATE, AtomEnum::ATOM);
     connection.change_property32(PropMode::REPLACE, window, name, kind, &states)?;
+    // Without this, Alt+F4 would make the manager end our connection.
+    let (name, protocols) = (atom(b"WM_PROTOCOLS")?, [atom(b"WM_DELETE_WINDOW")?]);
+    connection.change_property32(PropMode::REPLACE, window, name, kind, &protocols)?;
     connection.map_window(window)?;
     Ok(window)
 }

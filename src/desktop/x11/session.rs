@@ -296,7 +296,9 @@ impl X11Session {
 
     /// The X ids of those of our windows that the window manager may list.
     fn managed_ids(&self) -> impl Iterator<Item = u32> {
-        self.windows.iter().filter(|&(id, _)| !is_menu(id)).map(|(_, overlay)| overlay.id)
+        let overlays = self.windows.iter().filter(|&(id, _)| !is_menu(id));
+        let for_keys = self.keyboard_loan.as_ref().and_then(|loan| loan.window);
+        overlays.map(|(_, overlay)| overlay.id).chain(for_keys)
     }
 
     fn stay_on_top(&mut self) -> anyhow::Result<()> {
