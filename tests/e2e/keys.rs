@@ -7,7 +7,8 @@ use std::os::unix::net::UnixStream;
 use deskimp_core::activity::card::CARD_WIDTH;
 use deskimp_core::model::geometry::{Point, Rect};
 use serde_json::json;
-use testkit::desktop::{Desk, Process, Window, lasts, until, wait_for};
+use testkit::desktop::{Desk, Process, TINT, Window, lasts, until, wait_for};
+use testkit::test_pet;
 
 crate::on_both_desktops!(a_card_borrows_the_keyboard_and_gives_it_back);
 
@@ -32,6 +33,10 @@ fn open_waiting(desk: &Desk, id: &str) -> (Process, Window) {
     (terminal, window)
 }
 
+pub fn is_x11(desk: &Desk) -> bool {
+    desk.home.environment.iter().any(|(name, _)| *name == "DISPLAY")
+}
+
 fn open_card(desk: &Desk) -> Option<(String, Rect)> {
     let open = desk.cards().into_iter().find(|card| card.bounds.width > CARD_WIDTH);
     open.map(|card| (card.id, card.bounds))
@@ -40,7 +45,7 @@ fn open_card(desk: &Desk) -> Option<(String, Rect)> {
 /// Presses the hotkey while the desk's app has the focus, and waits until this card has the keyboard.
 #[track_caller]
 pub fn press_hotkey(desk: &Desk, id: &str) -> Rect {
-    let is_x11 = desk.home.environment.iter().any(|(name, _)| *name == "DISPLAY");
+    let is_x11 = is_x11(desk);
     let active = || desk.screen.numbers(desk.screen.root, "_NET_ACTIVE_WINDOW");
     wait_for("the manager has announced the focus", || !is_x11 || active() == [desk.app]);
     desk.xdotool("key ctrl+alt+k");
@@ -53,14 +58,17 @@ pub fn press_hotkey(desk: &Desk, id: &str) -> Rect {
 }
 
 #[track_caller]
-fn wait_until_back(desk: &Desk, window: Window) {
+pub fn wait_until_back(desk: &Desk, window: Window) {
     wait_for("the card closes", || open_card(desk).is_none());
     wait_for("the window has the focus", || desk.focus() == window);
 }
 
 pub fn start_with_hotkey(desk: &mut Desk) {
-    desk.home.configure("card_hotkey = 'ctrl+alt+k'\nreduced_motion = true");
-    desk.start();
+    // A test may have moved Codex's home, and the tests' pet is in the usual one.
+    let folders = "pet_folders = ['~/.codex/pets']";
+    desk.home.configure(&format!("card_hotkey = 'ctrl+alt+k'\nreduced_motion = true\n{folders}"));
+    test_pet::write_v2(&desk.home.pet("swatch"), TINT);
+    desk.launch();
     // On sway the user binds the key, with the line that `doctor` gives.
     let advice = desk.home.check("card hotkey");
     match advice.split('`').find(|quoted| quoted.starts_with("bindsym ")) {

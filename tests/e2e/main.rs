@@ -19,6 +19,7 @@ mod install;
 mod instance;
 mod kept;
 mod keys;
+mod keys_on_buttons;
 mod menus;
 mod monitors;
 mod on_event;
