@@ -10,11 +10,13 @@ pub fn is_run_by(pid: u32) -> bool {
     programs.is_some_and(|(ours, theirs)| is_same_installation(&ours, &theirs))
 }
 
-/// An upgrade either replaces the file, and then the old one's name gains a suffix such as
+/// An upgrade either replaces the file, and then the old one's name gains the suffix
 /// " (deleted)" or ".old", or it installs beside it, in a folder that is named after the version.
 fn is_same_installation(ours: &Path, theirs: &Path) -> bool {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let has_our_name = name(theirs).starts_with(name(ours).trim_end_matches(" (deleted)"));
+    let name =
+        |path: &Path| name(path).trim_end_matches(" (deleted)").trim_end_matches(".old").to_owned();
+    let has_our_name = name(theirs) == name(ours);
     let is_version = |folder: &Component| {
         let name = folder.as_os_str().to_string_lossy();
         name.contains('.') && name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
@@ -40,6 +42,7 @@ mod tests {
             ("/usr/bin/deskimp", "/tmp/bin/deskimp", false),
             ("/usr/bin/deskimp", "/tmp/deskimp (deleted)", false),
             ("/usr/bin/deskimp", "/usr/bin/x/deskimp", false),
+            ("/usr/bin/deskimp", "/usr/bin/deskimp2", false),
             ("/usr/bin/deskimp", "/usr/bin/python3", false),
         ] {
             let found = is_same_installation(Path::new(ours), Path::new(theirs));

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Core, Effect, RequestId};
+use crate::behavior::KeyOpener;
 use crate::model::hotkey::{HotkeyAction, Key};
 use crate::model::input::Input;
 use crate::model::menu::{Action, AppWindowKind, Resize};
@@ -58,7 +59,7 @@ impl Core {
                 self.reply(request, Response { hotkey: Some(action), keys, ..Response::done() });
             }
             (None, HotkeyAction::Toggle) => self.toggle(now),
-            (None, HotkeyAction::Card) => _ = self.open_card(now),
+            (None, HotkeyAction::Card) => _ = self.open_card(now, KeyOpener::Hotkey),
             (None, HotkeyAction::Go) => self.go(now, None, None),
             (None, HotkeyAction::Ask) => {
                 self.effects.push_back(Effect::OpenWindow(AppWindowKind::Ask))

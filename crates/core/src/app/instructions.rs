@@ -102,6 +102,7 @@ impl Core {
             (Some(prompt), outcome) => {
                 self.effects.push_back(Effect::ReplyOutcome(prompt, outcome))
             }
+            (None, Err(_)) if self.behavior.has_dialog(&target.thread) => {}
             (None, Err(cause)) => self.behavior.show_notice(now, &target.thread, &cause),
             (None, Ok(())) => {}
         }

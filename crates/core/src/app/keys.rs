@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use super::{Core, PopupState};
+use crate::behavior::KeyOpener;
 
 const NO_CARD: &str = "there is no card to open";
 
 impl Core {
     /// Shows the pet if need be, and gives the keyboard to the leading card or to the next.
-    pub(super) fn open_card(&mut self, now: Instant) -> Result<(), String> {
+    pub(super) fn open_card(&mut self, now: Instant, opener: KeyOpener) -> Result<(), String> {
         if self.behavior.activities().ranked().iter().all(|activity| activity.is_seen()) {
             return Err(NO_CARD.into());
         }
@@ -16,13 +17,13 @@ impl Core {
             self.set_visible(now, true);
         }
         self.popup = PopupState::Closed;
-        self.behavior.open_for_keys(now);
+        self.behavior.open_for_keys(now, opener);
         self.behavior.wants_keys().then_some(()).ok_or_else(|| NO_CARD.into())
     }
 
     /// An agent can send the request too, hoping that the user's typing lands on Allow.
     pub(super) fn open_card_on_request(&mut self, now: Instant) -> Result<(), String> {
         self.behavior.check_request_for_keys(now)?;
-        self.open_card(now)
+        self.open_card(now, KeyOpener::Request { has_tabbed: false })
     }
 }

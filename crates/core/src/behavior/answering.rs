@@ -33,6 +33,10 @@ impl Behavior {
     /// A dialog counts only while its thread waits.
     pub fn set_dialog(&mut self, now: Instant, id: &ThreadId, dialog: Option<Dialog>) {
         let is_waiting = self.activities.get(id).is_some_and(|it| it.state == State::Waiting);
+        if dialog.is_some() {
+            // What was said of the last request would read as said of this one.
+            self.cards.close_notice(id);
+        }
         self.dialogs.set(id, dialog.filter(|_| is_waiting));
         self.refresh(now);
     }

@@ -16,9 +16,30 @@ const KEYS_KEPT_FOR: Duration = Duration::from_secs(45);
 const REFUSED_FOR: Duration = Duration::from_secs(30);
 const NOTCHES_A_PAGE: f32 = 4.0;
 
+/// What gave a card the keyboard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum KeyOpener {
+    Hotkey,
+    /// Any program could have sent it, while the user types in a shell or an editor.
+    Request {
+        has_tabbed: bool,
+    },
+}
+
+impl KeyOpener {
+    /// Takes a step of the focus. After a request, only Left after Tab leads to Allow, which is no
+    /// usual thing to type.
+    fn may_reach_allow(&mut self, key: Key) -> bool {
+        let Self::Request { has_tabbed } = self else { return true };
+        *has_tabbed |= key == Key::Tab;
+        *has_tabbed && key == Key::Left
+    }
+}
+
 impl Behavior {
     /// Opens the leading card for keys, or the next one if a card has them already.
-    pub fn open_for_keys(&mut self, now: Instant) {
+    pub fn open_for_keys(&mut self, now: Instant, opener: KeyOpener) {
+        self.key_opener = opener;
         let current = self.cards.keyed_card().and_then(|card| card.id.clone());
         self.cards.expand();
         self.refresh(now);
@@ -68,8 +89,11 @@ impl Behavior {
         let Some(card) = self.cards.keyed_card().cloned() else { return };
         let focused = card.buttons.iter().find(|button| button.is_focused).map(|it| it.action);
         match key {
-            Key::Tab | Key::Right => self.cards.focus_button(neighbour(&card, 1)),
-            Key::Left => self.cards.focus_button(neighbour(&card, -1)),
+            Key::Tab | Key::Right | Key::Left => {
+                let may_grant = self.key_opener.may_reach_allow(key);
+                let step = if key == Key::Left { -1 } else { 1 };
+                self.cards.focus_button(neighbour(&card, step, may_grant))
+            }
             Key::Up => self.cards.turn_wheel(now, 1.0),
             Key::Down => self.cards.turn_wheel(now, -1.0),
             Key::PageUp => self.cards.turn_wheel(now, NOTCHES_A_PAGE),
@@ -113,11 +137,13 @@ pub fn shortcut(action: ButtonAction) -> Option<Key> {
     Some(Key::Character(character))
 }
 
-/// The button this many steps from the focused one. The first step never lands on one that grants.
-fn neighbour(card: &CardContent, step: isize) -> Option<ButtonAction> {
+/// The next button in this direction. The first step never lands on one that grants.
+fn neighbour(card: &CardContent, step: isize, may_grant: bool) -> Option<ButtonAction> {
     let Some(index) = card.buttons.iter().position(|button| button.is_focused) else {
         return card.buttons.iter().map(|button| button.action).find(|action| !action.grants());
     };
-    let next = (index as isize + step).rem_euclid(card.buttons.len() as isize);
-    Some(card.buttons[next as usize].action)
+    let count = card.buttons.len() as isize;
+    let after =
+        |steps| card.buttons[(index as isize + steps * step).rem_euclid(count) as usize].action;
+    (1..=count).map(after).find(|action| may_grant || !action.grants())
 }

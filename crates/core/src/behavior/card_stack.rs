@@ -364,7 +364,18 @@ impl CardStack {
             let activity = face.id.as_ref().and_then(|id| source.activities.get(id));
             waiting -= usize::from(activity.is_some_and(|it| !it.is_seen())).min(waiting);
             *face = activity.map_or_else(|| face.ended(), |it| self.face(source, it, None));
-            face.fit(logical_height(*rect, fresh.scale), 0);
+            let height = logical_height(*rect, fresh.scale);
+            let is_pointed_at =
+                self.keyed.is_none() && self.pointer.is_some_and(|it| rect.contains(it));
+            // The pointer is often left where it answered the last request.
+            if face.asked.is_some()
+                && face.height() > height
+                && is_pointed_at
+                && self.opening.bounds().is_none()
+            {
+                face.id.iter().for_each(|id| self.opening.open(id.clone()));
+            }
+            face.fit(height, 0);
         }
         let mut cards = held.layout.cards.clone();
         let more = cards.pop_if(|(_, card)| matches!(card, Card::More(_))).map(|(rect, _)| rect);

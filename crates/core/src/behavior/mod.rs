@@ -31,6 +31,7 @@ use std::time::{Duration, Instant, SystemTime};
 use animator::{AnimationRequest, Animator};
 pub use answering::{ReplyHeading, ReplyTarget};
 pub use card_arming::HOLDS_STILL_FOR;
+pub use card_keys::KeyOpener;
 pub use card_layout::with_room_for_cards;
 use card_stack::{CardStack, CardTarget};
 use dialogs::Dialogs;
@@ -92,6 +93,7 @@ pub struct Behavior {
     last_cleared: Option<Instant>,
     /// When a key that a card has no use for last gave the keyboard back.
     last_stray_key: Option<Instant>,
+    key_opener: KeyOpener,
     pointer: PointerState,
     gaze: Gaze,
     gesture: Option<Row>,
@@ -120,6 +122,7 @@ impl Behavior {
             pressed_card: None,
             last_cleared: None,
             last_stray_key: None,
+            key_opener: KeyOpener::Hotkey,
             pointer: PointerState::default(),
             gaze: Gaze::default(),
             gesture: None,

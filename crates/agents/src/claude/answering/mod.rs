@@ -78,6 +78,12 @@ impl OpenRequests {
         });
         // The terminal asks in order, so the newest is the least likely to be answered already.
         let newest = self.held.iter().rfind(|held| held.call.is_some());
+        // If two hooks tell of one call differently, one of them is forged.
+        let is_contradicted = |held: &HeldRequest| {
+            let words = |it: &HeldRequest| Dialog { id: held.dialog.id, ..it.dialog.clone() };
+            self.held.iter().any(|other| other.call == held.call && words(other) != held.dialog)
+        };
+        let newest = newest.filter(|held| !is_contradicted(held));
         let dialog = newest.filter(|_| session.state() == State::Waiting).map(|held| &held.dialog);
         let id = dialog.map(|dialog| dialog.id);
         if std::mem::replace(&mut self.shown, id) != id {

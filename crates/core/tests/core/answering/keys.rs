@@ -108,6 +108,24 @@ fn the_command_is_refused_for_a_while_after_typing_but_not_after_esc() {
 }
 
 #[test]
+fn after_the_command_ordinary_typing_never_reaches_allow() {
+    use Key::{Enter, Left, Right, Tab};
+    for (keys, answer) in [
+        ([Tab, Tab, Enter], Answer::Deny),
+        ([Left, Left, Enter], Answer::Deny),
+        ([Right, Left, Enter], Answer::Deny),
+        ([Tab, Left, Enter], Answer::Allow),
+    ] {
+        let mut rig = Rig::new();
+        let id = rig.ask("a", command("ls"));
+        request_card(&mut rig);
+        rig.wait(600);
+        type_keys(&mut rig, &keys);
+        assert_eq!(rig.told(), [("a".into(), InstructionKind::Answer(id, answer))], "{keys:?}");
+    }
+}
+
+#[test]
 fn the_command_never_moves_the_keys_from_a_focused_button() {
     let mut rig = Rig::new();
     rig.ask("a", command("rm x"));

@@ -124,14 +124,15 @@ fn allow_waits_until_every_row_of_a_long_request_has_been_on_show() {
 }
 
 #[test]
-fn a_request_that_does_not_fit_a_held_card_has_no_buttons_there() {
+fn a_request_that_does_not_fit_the_card_under_the_pointer_opens_it() {
     let mut rig = Rig::new();
     rig.ask("a", command("ls"));
     let allow = rig.button("a", "allow");
     rig.input(Input::PointerMoved(allow));
     rig.ask("a", numbered_lines(4));
-    rig.wait(2000);
-    assert!(!rig.buttons("a").contains(&"allow".into()));
+    assert_eq!((rig.words("a").len(), rig.buttons("a").len()), (4, 2));
+    rig.click(allow);
+    assert_eq!(rig.told(), []);
 }
 
 #[test]
