@@ -3,6 +3,7 @@
 //! `scripts/bench [NAME…]` runs the named measurements, or all but the soak.
 
 mod agents;
+mod answering;
 mod busy;
 mod gpu;
 mod hand;
@@ -16,7 +17,7 @@ mod strain;
 mod subject;
 
 fn main() {
-    let measurements: [(&str, fn()); 16] = [
+    let measurements: [(&str, fn()); 17] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("many", pets::many),
@@ -26,6 +27,7 @@ fn main() {
         ("hand", busy::delays),
         ("reload", pets::reload),
         ("latency", agents::latency),
+        ("click", answering::click_to_agent),
         ("history", agents::history),
         ("long-line", agents::long_line),
         ("sessions", sessions::many),

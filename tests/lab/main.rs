@@ -9,6 +9,7 @@ mod claude;
 mod claude_answers;
 mod claude_cards;
 mod codex;
+mod codex_answers;
 mod codex_cards;
 mod copilot;
 mod gemini;

@@ -227,6 +227,13 @@ impl Observer {
         }
     }
 
+    /// Waits for such an event, and removes the first from [`Self::events`].
+    #[track_caller]
+    pub fn take(&mut self, test: impl Fn(&AgentEvent) -> bool) -> AgentEvent {
+        self.until(&test);
+        self.events.remove(self.events.iter().position(test).unwrap())
+    }
+
     #[track_caller]
     pub fn until_daemon_is_live(&mut self) {
         let is_live = |events: &[AgentEvent]| {

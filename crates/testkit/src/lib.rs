@@ -6,6 +6,7 @@ pub mod capped;
 pub mod desktop;
 pub mod fake_claude;
 pub mod fake_codex;
+pub mod fake_codex_daemon;
 pub mod fake_gallery;
 pub mod home;
 #[cfg(all(feature = "desktop", target_os = "linux"))]

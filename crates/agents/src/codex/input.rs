@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use deskimp_core::activity::dialog::{AnsweringMode, Instruction};
 use deskimp_os::channel::receive_by;
 use serde_json::Value;
 
@@ -26,6 +27,8 @@ pub enum WatcherInput {
     Approval(Value),
     /// The process with this pid has ended.
     Exited(u32),
+    Instruct(Instruction),
+    SetAnswering(AnsweringMode),
     Stop,
 }
 

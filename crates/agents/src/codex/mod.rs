@@ -6,8 +6,9 @@
 //! server that owns the threads of several terminals.
 //!
 //! `watcher` does the waiting and reads the clock. `thread_table`, `thread` and `turn` hold the
-//! rules, and take the time as an argument.
+//! rules, and take the time as an argument. So does `answering`, for what the user tells a thread.
 
+mod answering;
 mod call;
 mod daemon;
 mod diagnostics;
@@ -77,10 +78,9 @@ impl Adapter for CodexAdapter {
             AdapterCommand::Hook(payload) if payload["hook_event_name"] == "PermissionRequest" => {
                 inputs.offer(WatcherInput::Approval(payload));
             }
-            AdapterCommand::Hook(_)
-            | AdapterCommand::Waiting(_)
-            | AdapterCommand::Instruct(_)
-            | AdapterCommand::SetAnswering(_) => {}
+            AdapterCommand::Hook(_) | AdapterCommand::Waiting(_) => {}
+            AdapterCommand::Instruct(it) => inputs.offer(WatcherInput::Instruct(it)),
+            AdapterCommand::SetAnswering(mode) => inputs.offer(WatcherInput::SetAnswering(mode)),
             AdapterCommand::Stop => inputs.send(WatcherInput::Stop),
         };
         (Self { home, emit, sender, queue, launched: Instant::now() }, Box::new(commands))

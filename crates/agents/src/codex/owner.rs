@@ -96,6 +96,19 @@ impl ThreadLocation {
         Self { location, viewer }
     }
 
+    /// The running processes of which one may show the thread.
+    pub fn possible_viewers(&self) -> impl Iterator<Item = u32> {
+        let all = processes_in(&self.location).into_iter();
+        all.filter(|it| !processes::has_ended(it.pid, Some(it.started))).map(|it| it.pid)
+    }
+
+    /// Whether the thread's terminal was looked for, and none is left.
+    pub fn is_deserted(&self) -> bool {
+        matches!(self.location, SessionLocation::Process(_) | SessionLocation::OneOf(_))
+            && self.viewer.is_none()
+            && self.possible_viewers().next().is_none()
+    }
+
     /// Finds the terminal that shows one of the daemon's threads. The daemon does not say, so this
     /// looks for a `codex` that names the thread's id, or else for those in its folder.
     ///

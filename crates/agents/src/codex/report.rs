@@ -127,3 +127,8 @@ fn hash(value: &impl Serialize) -> u64 {
 pub fn activity_id(thread: &str) -> String {
     format!("codex:{thread}")
 }
+
+/// The reverse of [`activity_id`].
+pub fn thread_id(activity: &str) -> Option<&str> {
+    activity.strip_prefix("codex:")
+}

@@ -2,7 +2,7 @@
 //! I/O.
 //!
 //! We introduce ourselves and ask what is loaded. The daemon also sends requests that are meant for
-//! the user. Any reply, even an error, would decide them, so they are dropped unanswered.
+//! the user. Any reply, even an error, would decide them, so they are only passed to `answering`.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 use serde_json::{Value, json};
 
+use super::answering::AnsweringMessage;
 use super::home::is_id;
 use super::line::{ThreadMeta, text};
 use super::turn::ThreadStatus;
@@ -18,14 +19,15 @@ use crate::jsonl::TruncatingLineParser;
 /// How many thread ids are remembered as already asked about.
 const MAX_ASKED: usize = 16_384;
 /// Frequent or large notifications that we ask the daemon not to send.
-const UNWANTED_NOTIFICATIONS: [&str; 13] = [
+const UNWANTED_NOTIFICATIONS: [&str; 14] = [
     "account/rateLimits/updated",
     "hook/completed",
     "hook/started",
     "item/agentMessage/delta",
     "item/commandExecution/outputDelta",
-    "item/completed",
     "item/fileChange/outputDelta",
+    "item/fileChange/patchUpdated",
+    "item/plan/delta",
     "item/reasoning/summaryTextDelta",
     "item/reasoning/textDelta",
     "item/started",
@@ -55,6 +57,7 @@ pub enum DaemonEvent {
     GoalStopped {
         id: String,
     },
+    Answering(AnsweringMessage),
     /// Every loaded thread has been described.
     Joined,
     /// The connection has ended, for this reason.
@@ -95,7 +98,9 @@ impl RpcSession {
         };
         let introduction = json!({
             "clientInfo": {"name": "deskimp", "version": env!("CARGO_PKG_VERSION")},
-            "capabilities": {"optOutNotificationMethods": UNWANTED_NOTIFICATIONS},
+            // A file change's diff and a command's extra permissions are experimental fields.
+            "capabilities":
+                {"experimentalApi": true, "optOutNotificationMethods": UNWANTED_NOTIFICATIONS},
         });
         rpc.ask(RequestKind::Initialize, "initialize", introduction);
         rpc
@@ -107,6 +112,10 @@ impl RpcSession {
         json: &[u8],
         deliver: &impl Fn(DaemonEvent),
     ) -> anyhow::Result<()> {
+        if let Some(message) = AnsweringMessage::parse(json) {
+            deliver(DaemonEvent::Answering(message));
+            return Ok(());
+        }
         let (mut parser, mut message) = (TruncatingLineParser::default(), Value::Null);
         for part in json.split(|&byte| byte == b'\n').chain([&b"\n"[..]]) {
             parser.feed(part, &mut |parsed| message = parsed);

@@ -93,7 +93,7 @@ impl ThreadTable {
             }
             DaemonEvent::Title { id, title } => self.thread(&id).name = Some(title),
             DaemonEvent::GoalStopped { id } => self.thread(&id).turn.stop_goal(),
-            DaemonEvent::Joined => {}
+            DaemonEvent::Answering(_) | DaemonEvent::Joined => {}
             DaemonEvent::Gone(_) => {
                 self.changed.extend(self.threads.keys().cloned());
                 self.threads.values_mut().for_each(|thread| thread.turn.handle_daemon(now, None));

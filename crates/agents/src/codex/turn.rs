@@ -51,8 +51,12 @@ pub enum ThreadStatus {
 }
 
 impl ThreadStatus {
-    fn is_active(self) -> bool {
-        matches!(self, Self::Active | Self::AwaitsApproval | Self::AwaitsAnswer)
+    pub fn is_active(self) -> bool {
+        self == Self::Active || self.is_waiting()
+    }
+
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::AwaitsApproval | Self::AwaitsAnswer)
     }
 }
 
@@ -314,6 +318,16 @@ impl TurnTracker {
     /// Whether the thread is working or waiting.
     pub fn is_busy(&self) -> bool {
         self.is_open() || self.settles_at.is_some() || self.has_plan()
+    }
+
+    /// Whether the last turn ran to its end, and none has begun since.
+    pub fn has_ended_well(&self) -> bool {
+        !self.is_busy() && matches!(self.outcome, TurnOutcome::Done(_))
+    }
+
+    /// The daemon's last word on the thread.
+    pub fn status(&self) -> Option<ThreadStatus> {
+        self.status
     }
 
     pub fn is_in_daemon(&self) -> bool {

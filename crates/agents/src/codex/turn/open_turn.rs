@@ -92,8 +92,7 @@ impl OpenTurn {
         };
         let of_kind = |kind| self.calls.iter().filter(move |(call, _)| call.kind == kind);
         let approvable: Vec<_> = of_kind(CallKind::Approvable).collect();
-        let is_flagged =
-            matches!(status, Some(ThreadStatus::AwaitsApproval | ThreadStatus::AwaitsAnswer));
+        let is_flagged = status.is_some_and(ThreadStatus::is_waiting);
         if let Some((call, since)) = of_kind(CallKind::Question).next() {
             waiting(Some(&call.action), *since)
         } else if let Some((call, since)) = approvable.last().filter(|_| is_flagged) {

@@ -47,23 +47,34 @@ impl CodexWatcher {
     pub(super) fn handle_daemon(&mut self, event: DaemonEvent) {
         let now = Instant::now();
         match &event {
-            DaemonEvent::Status { id, .. } => self.read_rollout_now(id),
+            DaemonEvent::Status { id, status } => {
+                if !status.is_active() {
+                    self.answering.note_turn_end(id);
+                }
+                self.read_rollout_now(id)
+            }
             DaemonEvent::Joined => {
-                (self.daemon_state, self.work.checks) = (DaemonState::Live, true)
+                self.daemon_state = DaemonState::Live;
+                (self.work.checks, self.work.offers) = (true, true);
             }
             DaemonEvent::Gone(cause) => {
                 let was_live = self.daemon_state == DaemonState::Live;
                 self.daemon_state =
                     if was_live { DaemonState::Absent } else { DaemonState::Broken(cause.clone()) };
                 (self.connection, self.work.checks) = (None, true);
+                self.answering.disconnect();
                 // The daemon may still be running, so reconnect. If it dropped us at once, wait for
                 // the next turn.
                 self.work.daemon |= was_live && now > self.last_join_attempt + JOINING_TIME;
             }
             DaemonEvent::Thread { .. }
+            | DaemonEvent::Answering(_)
             | DaemonEvent::Title { .. }
             | DaemonEvent::GoalStopped { .. } => {}
         }
-        self.table.handle_daemon(now, event);
+        match event {
+            DaemonEvent::Answering(message) => self.answering.handle_message(now, message),
+            event => self.table.handle_daemon(now, event),
+        }
     }
 }

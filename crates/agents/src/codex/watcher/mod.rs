@@ -1,9 +1,10 @@
 //! The loop of the Codex adapter's thread.
 //!
-//! It sleeps until a file, the daemon, a hook, the end of a process or a timer wakes it. Each input
-//! only marks what needs reading in `PendingWork`. Then `step` does that reading, and reports what
-//! changed. Work is marked thread by thread, so an event costs the same however many are open.
+//! It sleeps until a file, the daemon, a hook, a click, the end of a process or a timer wakes it. Most
+//! inputs only mark what needs reading in `PendingWork`. Then `step` does that reading, and reports
+//! what changed. Work is marked thread by thread, so an event costs the same however many are open.
 
+mod answering;
 mod daemon;
 mod files;
 mod owners;
@@ -12,12 +13,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use deskimp_core::activity::dialog::{AnsweringMode, Steering};
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::processes::ExitWatch;
 use deskimp_os::watch::Watch;
 use serde_json::Value;
 
 use self::owners::LockRechecks;
+use super::answering::Answering;
 use super::daemon::DaemonConnection;
 use super::diagnostics::{self, DaemonState};
 use super::ephemeral::EphemeralRuns;
@@ -59,6 +62,10 @@ pub struct CodexWatcher {
     exits: HashMap<u32, Option<ExitWatch>>,
     connection: Option<DaemonConnection>,
     daemon_state: DaemonState,
+    answering: Answering,
+    answering_mode: AnsweringMode,
+    /// What the pet was last told of each thread that can be steered.
+    steered: HashMap<String, Steering>,
     /// When we last tried to join the daemon.
     last_join_attempt: Instant,
     lock_rechecks: LockRechecks,
@@ -86,6 +93,8 @@ struct PendingWork {
     titles: bool,
     daemon: bool,
     checks: bool,
+    /// Whether every thread's dialog and steering may have changed.
+    offers: bool,
 }
 
 impl CodexWatcher {
@@ -111,6 +120,9 @@ impl CodexWatcher {
             exits: HashMap::new(),
             connection: None,
             daemon_state: DaemonState::Absent,
+            answering: Answering::default(),
+            answering_mode: AnsweringMode::Off,
+            steered: HashMap::new(),
             last_join_attempt: Instant::now(),
             lock_rechecks: LockRechecks::default(),
             hidden_rechecks: LockRechecks::default(),
@@ -133,6 +145,8 @@ impl CodexWatcher {
                     WatcherInput::Daemon(event) => self.handle_daemon(event),
                     WatcherInput::Approval(payload) => self.handle_hook(&payload),
                     WatcherInput::Exited(pid) => self.note_exit(pid),
+                    WatcherInput::Instruct(instruction) => self.handle_instruction(instruction),
+                    WatcherInput::SetAnswering(mode) => self.set_answering(mode),
                     WatcherInput::Stop => return,
                 }
             }
@@ -169,10 +183,12 @@ impl CodexWatcher {
             self.join_daemon();
         }
         let is_joining = self.joining_until().is_some_and(|time| now < time);
-        for id in self.table.publish(Moment::now(), &self.emit, is_joining) {
-            self.update_exit_watches(&id);
-            self.update_folders(&id);
+        let changed = self.table.publish(Moment::now(), &self.emit, is_joining);
+        for id in &changed {
+            self.update_exit_watches(id);
+            self.update_folders(id);
         }
+        self.update_offers(now, changed);
         self.ephemeral.advance(now);
         if needs_hook
             && self.daemon_state != DaemonState::Joining
@@ -194,6 +210,7 @@ impl CodexWatcher {
         let deadlines = [
             (self.work.watches || !self.work.rollouts.is_empty()).then_some(now),
             self.table.deadline(),
+            self.answering.deadline(),
             self.lock_rechecks.deadline(),
             self.hidden_rechecks.deadline(),
             self.ephemeral.deadline(),

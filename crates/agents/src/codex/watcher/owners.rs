@@ -9,6 +9,7 @@ use deskimp_os::processes::{self, ExitWatch};
 use deskimp_os::{IS_WINDOWS, locks, text_file};
 
 use super::CodexWatcher;
+use super::answering::can_be_answered;
 use crate::clock::Moment;
 use crate::codex::diagnostics::DaemonState;
 use crate::codex::input::WatcherInput;
@@ -236,6 +237,9 @@ impl CodexWatcher {
             let viewer = thread.place.viewer.filter(|viewer| !is_covered(viewer));
             pids.extend(owner.filter(|_| thread.turn.is_busy()));
             pids.extend(viewer.filter(|_| thread.last_report.state != State::Idle));
+            if thread.place.viewer.is_none() && can_be_answered(thread) {
+                pids.extend(thread.place.possible_viewers());
+            }
             pids.dedup();
         }
         for &pid in &pids {

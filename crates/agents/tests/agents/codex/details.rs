@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use testkit::fake_codex::{
     DAEMON, EXEC, Observer, Rig, SERVER, TERMINAL, answer, event, id, item, prompt,
 };
-
-use super::daemon::Daemon;
+use testkit::fake_codex_daemon::Daemon;
 
 fn call(id: &str, name: &str, arguments: Value) -> Value {
     json!({"type": "response_item", "payload":

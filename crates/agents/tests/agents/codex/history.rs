@@ -10,8 +10,7 @@ use serde_json::json;
 use testkit::fake_codex::{
     DAEMON, EXEC, Rig, Rollout, TERMINAL, append, command, event, id, timestamp,
 };
-
-use super::daemon::Daemon;
+use testkit::fake_codex_daemon::Daemon;
 
 const MINUTE: Duration = Duration::from_secs(60);
 

@@ -8,8 +8,7 @@ use deskimp_core::activity::State::{Failed, Review, Waiting, Working};
 use serde_json::json;
 use testkit::capped::with_little_memory;
 use testkit::fake_codex::{DAEMON, EXEC, Rig, TERMINAL, answer, append, command, event, id};
-
-use super::daemon::Daemon;
+use testkit::fake_codex_daemon::Daemon;
 
 #[test]
 fn garbage_half_lines_and_truncation_are_skipped() {

@@ -1,6 +1,6 @@
 //! The Codex adapter, against real files, real locks and a mock daemon.
 
-mod daemon;
+mod answering;
 mod details;
 mod endings;
 mod history;

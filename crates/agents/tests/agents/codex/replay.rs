@@ -9,8 +9,7 @@ use deskimp_agents::{AdapterCommand, AgentEvent};
 use deskimp_core::activity::State::{self, Failed, Idle, Review, Waiting, Working};
 use serde_json::{Value, json};
 use testkit::fake_codex::{DAEMON, EXEC, Observer, Rig, Rollout, SERVER, TERMINAL};
-
-use super::daemon::Daemon;
+use testkit::fake_codex_daemon::Daemon;
 
 /// Pauses are cut to this. Shorter ones, where the sources race, are kept as recorded.
 const LONGEST_PAUSE: f64 = 0.06;
