@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use deskimp_core::activity::State::{Idle, Working};
+use deskimp_core::model::geometry::Point;
 use deskimp_os::locks;
 use serde_json::{Value, json};
-use testkit::desktop::Desk;
+use testkit::desktop::{Desk, stays};
 
 use crate::hooked::{self, begin_slow_turn, expect_field};
 use crate::lab::{Lab, home, wait, write_scenario};
@@ -76,8 +77,13 @@ fn thread_saying(lab: &Lab, words: &str) -> String {
 
 fn allows_denies_and_leaves_the_terminal_working(mut lab: Lab) {
     let codex = Terminal::codex(&[]);
-    for (name, has_run) in [("allow", true), ("deny", false)] {
+    // A card does not grow under the pointer.
+    let ask = |lab: &Lab, name| {
+        lab.desk.point_at(Point::new(5, 5));
         ask_to_write(&codex, name);
+    };
+    for (name, has_run) in [("allow", true), ("deny", false)] {
+        ask(&lab, name);
         lab.desk.aim_at_button(ANY, name);
         assert_eq!(lab.desk.buttons(ANY), ["allow", "deny"]);
         lab.desk.press_button(ANY, name);
@@ -96,7 +102,7 @@ fn allows_denies_and_leaves_the_terminal_working(mut lab: Lab) {
     codex.wait_for("Did again");
     assert_eq!(content("new").unwrap(), "3\n");
 
-    ask_to_write(&codex, "terminal");
+    ask(&lab, "terminal");
     lab.desk.aim_at_button(ANY, "deny");
     codex.press("y");
     expect_end(&codex, "terminal", true);
@@ -104,7 +110,7 @@ fn allows_denies_and_leaves_the_terminal_working(mut lab: Lab) {
     assert!(!lab.desk.buttons(ANY).contains(&"deny".into()));
 
     // The terminal gets a `y` that is left over if the click wins.
-    ask_to_write(&codex, "both");
+    ask(&lab, "both");
     let allow = lab.desk.aim_at_button(ANY, "allow");
     thread::scope(|scope| {
         scope.spawn(|| tmux(&codex.socket, &["send-keys", "-t", &codex.pane, "y"]));
@@ -114,27 +120,28 @@ fn allows_denies_and_leaves_the_terminal_working(mut lab: Lab) {
     codex.press("BSpace");
 
     // The pet is frozen, so the click is made on the first request while the second is open.
-    ask_to_write(&codex, "first");
+    ask(&lab, "first");
     let allow = lab.desk.aim_at_button(ANY, "allow");
     lab.desk.pet.as_ref().unwrap().signal("STOP");
     codex.press("Escape");
     codex.wait_for("Conversation interrupted");
     ask_to_write(&codex, "second");
     lab.desk.click(allow, 1);
+    lab.desk.point_at(Point::new(5, 5));
     lab.desk.pet.as_ref().unwrap().signal("CONT");
     thread_saying(&lab, "second");
     lab.desk.press_button(ANY, "deny");
     expect_end(&codex, "second", false);
     assert_eq!(content("first"), None);
 
-    ask_to_write(&codex, "restarted");
+    ask(&lab, "restarted");
     lab.desk.aim_at_button(ANY, "allow");
     lab.desk.pet.take().unwrap().signal("KILL");
     lab.desk.launch();
     lab.desk.press_button(ANY, "allow");
     expect_end(&codex, "restarted", true);
 
-    ask_to_write(&codex, "killed");
+    ask(&lab, "killed");
     lab.desk.aim_at_button(ANY, "allow");
     lab.desk.pet.take().unwrap().signal("KILL");
     codex.press("y");
@@ -160,15 +167,14 @@ fn is_answered_steered_and_toggled(mut lab: Lab) {
     lab.expect(&[Working, Idle]);
 
     for is_visible in [false, true] {
-        codex.press("C-u");
-        codex.enter("!deskimp toggle");
-        wait("the pet is toggled and has no card", || {
-            let status = lab.desk.home.json("status");
-            status["visible"] == is_visible && status["activities"] == json!([])
-        });
+        codex.press("!");
+        codex.enter("deskimp toggle");
+        wait("the pet is toggled", || lab.desk.home.json("status")["visible"] == is_visible);
+        // The command counts as work while it runs, but leaves no result.
+        let state = || lab.desk.home.json("status")["activities"][0]["state"].clone();
+        stays("there is no result", || state() != "review");
+        wait("no card is left", || state().is_null());
     }
-    lab.wait_for(Idle);
-    assert_eq!(lab.desk.home.json("status")["activities"], json!([]));
 
     codex.press("BTab");
     codex.wait_for("Plan mode");

@@ -31,6 +31,8 @@ pub const TARGET: Target = Target {
         "crates/agents/src/claude/session/rules.rs",
         "crates/agents/src/claude/transcript.rs",
         "crates/agents/src/codex/rpc.rs",
+        "crates/agents/src/codex/answering/message.rs",
+        "crates/agents/src/codex/answering/request.rs",
         "crates/agents/src/codex/call.rs",
         "crates/agents/src/codex/facts.rs",
         "crates/agents/src/codex/line.rs",
