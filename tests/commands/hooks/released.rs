@@ -51,7 +51,7 @@ fn opencodes_plugin_is_out_of_date_until_it_is_connected_again() {
 #[test]
 fn opencodes_second_plugin_is_replaced_without_a_backup() {
     let home = connected_home();
-    let second = include_str!("../../../crates/agents/src/hooks/agents/opencode-v2.js");
+    let second = include_str!("../stored/opencode-plugin-v2.js");
     home.write(PLUGIN, second.replacen(r#""deskimp""#, r#""/opt/old/deskimp""#, 1));
     home.run(&["connect", "opencode"]);
     assert!(home.check("opencode").starts_with("connected"));

@@ -35,8 +35,8 @@ pub enum HookFormat {
     /// Entries in a JSON file, which may also hold the user's own.
     Json(JsonHooks),
     /// A whole file of ours. In `source`, the first `"deskimp"` is replaced by our path.
-    /// A file that starts with `mark` is known to be ours. `earlier` has the sources that earlier
-    /// releases wrote, so that they are not taken for the user's edits.
+    /// A file that starts with `mark` is known to be ours. `earlier` has the SHA-256 of each source
+    /// that an earlier release wrote, so that they are not taken for the user's edits.
     Plugin { source: &'static str, earlier: &'static [&'static str], mark: &'static str },
 }
 

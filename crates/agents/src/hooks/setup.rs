@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::HookAgent;
 use super::agent::HookFormat;
@@ -53,11 +54,19 @@ pub fn is_edited(agent: HookAgent, text: &str) -> bool {
 /// Whether `text` is a plugin exactly as this release or an earlier one wrote it.
 pub fn is_unedited_plugin(agent: HookAgent, text: &str) -> bool {
     let HookFormat::Plugin { source, earlier, .. } = agent.format else { return false };
-    earlier.iter().chain([&source]).any(|source| {
-        let (head, tail) = source.split_once(PROGRAM).expect("a plugin names the program");
-        let program = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail));
-        program.is_some_and(|program| serde_json::from_str::<String>(program).is_ok())
+    plugin_source(text).is_some_and(|found| {
+        let hash: String = Sha256::digest(&found).iter().map(|it| format!("{it:02x}")).collect();
+        found == source || earlier.contains(&hash.as_str())
     })
+}
+
+/// A written plugin, with [`PROGRAM`] back in place of our path.
+fn plugin_source(text: &str) -> Option<String> {
+    const DECLARATION: &str = "const program = ";
+    let (head, rest) = text.split_once(DECLARATION)?;
+    let (program, tail) = rest.split_once(";\n")?;
+    serde_json::from_str::<String>(program).ok()?;
+    Some(format!("{head}{DECLARATION}{PROGRAM};\n{tail}"))
 }
 
 /// Whether `text` is `original` with our hooks added and nothing else changed.

@@ -1,7 +1,7 @@
 //! OpenCode, which has plugins instead of hooks. Ours is `opencode.js`.
 //!
-//! `opencode-v1.js` and `opencode-v2.js` are what earlier versions wrote. They must stay as they
-//! are, and their payloads must keep their meaning.
+//! The plugins that earlier versions wrote are in `tests/commands/stored/`. Their payloads must keep
+//! their meaning.
 
 use deskimp_core::activity::{ChangeKind, ContextUse, Details, State, Subject, last_words};
 use deskimp_core::agents;
@@ -20,7 +20,10 @@ pub const AGENT: HookAgent = HookAgent {
     file: "plugins/deskimp.js",
     format: HookFormat::Plugin {
         source: include_str!("opencode.js"),
-        earlier: &[include_str!("opencode-v1.js"), include_str!("opencode-v2.js")],
+        earlier: &[
+            "09ce02e6e7cc50d104062fa19ae85dfc36b196c46bc8bdc02bd6a039346a77eb",
+            "39c7dc1125f6478024b127881d5254d6f9fc047be7298105aefc9aaac7aa8910",
+        ],
         mark: "// Written by `deskimp connect opencode`",
     },
     payload: PayloadUse::Report { state_change, title_at: &["/title", "/prompt"], answer_at: None },
