@@ -26,6 +26,7 @@ use std::io;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command, ConnectArguments};
+use deskimp_agents::opencode;
 use deskimp_core::activity::sanitize;
 use deskimp_core::protocol::{Request, StateReport};
 use deskimp_os::log_file::LogFile;
@@ -51,6 +52,10 @@ pub fn main() -> ExitCode {
             Ok(code) => return code,
             Err(error) => Err(error),
         },
+        Some(Command::Hook { agent, event }) if opencode::is_wait(&agent, event.as_deref()) => {
+            opencode::wait_for_pet();
+            Ok(())
+        }
         Some(Command::Hook { agent, event }) => {
             hook::run(&agent, event);
             Ok(())

@@ -17,6 +17,7 @@ mod homes;
 mod hooked;
 mod lab;
 mod opencode;
+mod opencode_answers;
 mod resting;
 mod terminal;
 mod windows;

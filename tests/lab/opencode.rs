@@ -9,11 +9,11 @@ use crate::hooked::{self, GATED_COMMAND, begin_slow_turn, expect_detail, expect_
 use crate::lab::{Lab, home, write_scenario};
 use crate::terminal::{Terminal, kill};
 
-crate::in_the_lab!(works_asks_and_fails, works_with_the_first_releases_plugin, runs_headless);
+crate::in_the_lab!(works_asks_and_fails, works_with_earlier_plugins, runs_headless);
 
-const APPROVAL: &str = "Permission required";
+pub const APPROVAL: &str = "Permission required";
 
-fn start(lab: &Lab) -> Terminal {
+pub fn start(lab: &Lab) -> Terminal {
     let opencode = hooked::start(lab, &["opencode"]);
     opencode.wait_for("Ask anything");
     opencode
@@ -96,18 +96,23 @@ fn works_asks_and_fails(lab: Lab) {
     lab.expect(&[Idle]);
 }
 
-fn works_with_the_first_releases_plugin(lab: Lab) {
+fn works_with_earlier_plugins(lab: Lab) {
     hooked::connect(&lab, "opencode", "bash");
-    let plugin = include_str!("../commands/stored/opencode-plugin-v1.js");
-    let plugin = plugin.replace("/opt/old/deskimp", &lab.desk.home.program);
-    fs::write(home().join(".config/opencode/plugins/deskimp.js"), plugin).unwrap();
-    let opencode = start(&lab);
-    opencode.enter("S:gated");
-    opencode.wait_for(APPROVAL);
-    lab.expect(&[Working, Waiting]);
-    lab.expect_card("opencode", &format!("Run: {GATED_COMMAND}"));
-    kill(&opencode.pid);
-    lab.expect(&[Idle]);
+    let program = format!("const program = {}", json!(lab.desk.home.program));
+    for (plugin, stored_program) in [
+        (include_str!("../commands/stored/opencode-plugin-v1.js"), "/opt/old/deskimp"),
+        (include_str!("../commands/stored/opencode-plugin-v2.js"), "deskimp"),
+    ] {
+        let plugin = plugin.replace(&format!("const program = {stored_program:?}"), &program);
+        fs::write(home().join(".config/opencode/plugins/deskimp.js"), plugin).unwrap();
+        let opencode = start(&lab);
+        opencode.enter("S:gated");
+        opencode.wait_for(APPROVAL);
+        lab.expect(&[Working, Waiting]);
+        lab.expect_card("opencode", &format!("Run: {GATED_COMMAND}"));
+        kill(&opencode.pid);
+        lab.expect(&[Idle]);
+    }
 }
 
 fn runs_headless(lab: Lab) {

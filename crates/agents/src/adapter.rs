@@ -15,6 +15,7 @@ use crate::codex::CodexAdapter;
 use crate::copilot::CopilotAdapter;
 use crate::gemini::GeminiAdapter;
 use crate::homes::{self, HomeKind, HomesCommand};
+use crate::opencode::OpenCodeAdapter;
 use crate::supervisor::RunningAdapter;
 use crate::waiting_hook::WaitingHook;
 
@@ -91,7 +92,8 @@ impl Adapters {
         let start = |kind: &HomeKind| (kind.start)((kind.usual)(paths).into(), Arc::clone(&emit));
         // Gemini's hooks name its files, so one adapter serves all its homes.
         let gemini = RunningAdapter::start::<GeminiAdapter>(paths.home.clone(), Arc::clone(&emit));
-        let usual = HOME_KINDS.iter().map(start).chain([gemini]).collect();
+        let opencode = RunningAdapter::start::<OpenCodeAdapter>(PathBuf::new(), Arc::clone(&emit));
+        let usual = HOME_KINDS.iter().map(start).chain([gemini, opencode]).collect();
         let paths = paths.clone();
         let search = move |inbox, _| homes::run(HOME_KINDS, &paths, &emit, listed_homes, inbox);
         Self { usual, other_homes: Worker::start("homes", || {}, search).detached() }

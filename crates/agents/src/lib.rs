@@ -27,6 +27,7 @@ pub mod hooks;
 pub mod jsonl;
 pub mod launch;
 pub mod multiplexer;
+pub mod opencode;
 pub mod recent;
 mod supervisor;
 mod tool_input;

@@ -17,6 +17,20 @@ pub fn leader(pid: u32) -> Option<u32> {
     crate::windows::terminal_session::is_leader(pid).then_some(pid)
 }
 
+/// Whether `child` has left the session of `parent`, as by `setsid`. No process can go back.
+/// Windows has no such sessions.
+#[cfg_attr(windows, expect(unused_variables))]
+pub fn is_detached(child: u32, parent: u32) -> bool {
+    #[cfg(unix)]
+    {
+        // SAFETY: it takes and returns plain numbers.
+        let [own, parents] = [child, parent].map(|pid| unsafe { libc::getsid(pid as libc::pid_t) });
+        own < 0 || own != parents
+    }
+    #[cfg(windows)]
+    false
+}
+
 /// Whether the process runs, and its terminal has not hung up.
 pub fn is_in_terminal(pid: u32) -> bool {
     // Windows ends a console's processes when it closes.
