@@ -39,7 +39,15 @@ fn ask_to_touch(opencode: &Terminal, name: &str) {
 #[track_caller]
 fn wait_for_button(lab: &Lab, name: &str) {
     lab.desk.bring_out_card(CARD);
-    wait(&format!("there is a button {name}"), || lab.desk.buttons(CARD).contains(&name.into()));
+    wait(&format!("there is a button {name}"), || {
+        let buttons = lab.desk.buttons(CARD);
+        let has = |name: &str| buttons.iter().any(|button| button == name);
+        // A long request has Allow only once its card is open.
+        if let Some(card) = lab.desk.cards().first().filter(|_| has("deny") && !has(name)) {
+            lab.desk.point_at(card.bounds.center());
+        }
+        has(name)
+    });
 }
 
 #[track_caller]
@@ -90,6 +98,16 @@ fn answers_requests(lab: Lab) {
     expect_done(&lab, &opencode, "edit");
     assert_eq!(fs::read_to_string(project("note")).unwrap(), "new\n");
 
+    // One call asks twice: to leave the project, and then to run the command.
+    call(&opencode, "outside", "bash", json!({"command": "touch ../far out"}));
+    opencode.wait_for("Access external directory");
+    press(&lab, "allow");
+    opencode.wait_for("Shell command");
+    assert!(!project("out").exists());
+    press(&lab, "allow");
+    expect_done(&lab, &opencode, "outside");
+    assert!(project("out").exists());
+
     opencode.enter("S:ask");
     press(&lab, "option:2");
     expect_field(&lab, "message", "Mock answer.");
@@ -114,6 +132,17 @@ fn answers_requests(lab: Lab) {
 fn steers_and_leaves_the_terminal_working(mut lab: Lab) {
     hooked::connect(&lab, "opencode", "bash");
     let opencode = start(&lab);
+
+    // A reply must not take the session out of Plan, where it can't edit.
+    opencode.press("Tab");
+    opencode.enter("S:plain");
+    expect_field(&lab, "message", "Mock answer.");
+    write_scenario("reply", json!({"think": 0, "answer": "Done reply"}));
+    press(&lab, "reply");
+    lab.desk.send_reply("/exit S:reply");
+    expect_done(&lab, &opencode, "reply");
+    assert!(opencode.text().contains("/exit S:reply") && !opencode.text().contains("Build ·"));
+    opencode.press("Tab");
 
     ask_to_touch(&opencode, "terminal");
     wait_for_button(&lab, "allow");
