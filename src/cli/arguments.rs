@@ -200,8 +200,8 @@ pub enum Command {
     /// Add deskimp's hooks to an agent's settings
     ///
     /// It shows the change, keeps a backup and leaves your own entries alone. Copilot CLI needs no
-    /// hooks. Claude Code needs them only to be answered from the pet, and Codex only to show
-    /// approvals outside its daemon.
+    /// hooks, and Codex needs them only to show approvals outside its daemon. Claude Code needs them
+    /// only to be answered from the pet, and also gets a mod, for /pet, Reply and Stop.
     Connect(ConnectArguments),
     /// Take deskimp's hooks out of an agent's settings
     Disconnect(ConnectArguments),
@@ -212,6 +212,9 @@ pub enum Command {
         /// The event's name, if the input doesn't give it
         event: Option<String>,
     },
+    /// What the mod runs that `connect claude` installs
+    #[command(hide = true, subcommand)]
+    ClaudeMod(super::claude_mod::ModCommand),
     /// Open a window to see, choose, get and set up pets
     Pets {
         /// The page to open on

@@ -28,7 +28,7 @@ pub fn connect(
     }
     let (edit, label) = (HookEdit::connecting(agent, paths)?, agent.label());
     if edit.is_empty() {
-        return Ok(writeln!(out, "{label} is already connected, in {}.", edit.file.display())?);
+        return Ok(writeln!(out, "{label} is already connected, in {}.", edit.file().display())?);
     }
     show(out, &edit);
     if dry_run {
@@ -37,6 +37,7 @@ pub fn connect(
     edit.apply()?.iter().try_for_each(|note| writeln!(out, "{note}"))?;
     writeln!(out, "{label} is connected from its next start.")?;
     writeln!(out, "Note: {}.", agent.blind_spots())?;
+    agent.plugin_needs().into_iter().try_for_each(|needs| writeln!(out, "Note: {needs}."))?;
     Ok(writeln!(out, "To undo this, run `deskimp disconnect {}`.", agent.name())?)
 }
 
@@ -49,7 +50,7 @@ pub fn disconnect(
     let Some(agent) = HookAgent::named(name) else { return say_no_set_up(out, name) };
     let (edit, label) = (HookEdit::disconnecting(agent, paths)?, agent.label());
     if edit.is_empty() {
-        return Ok(writeln!(out, "{} has no hooks of deskimp's.", edit.file.display())?);
+        return Ok(writeln!(out, "{} has no hooks of deskimp's.", edit.file().display())?);
     }
     show(out, &edit);
     if dry_run {

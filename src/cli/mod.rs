@@ -5,6 +5,7 @@ mod arguments;
 mod ask;
 mod autostart;
 mod check;
+mod claude_mod;
 mod connect;
 mod detach;
 mod doctor;
@@ -110,6 +111,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Disconnect(ConnectArguments { agent, dry_run })) => {
             return connect::disconnect(out, &paths, &agent, dry_run);
         }
+        Some(Command::ClaudeMod(command)) => return claude_mod::run(out, &paths, command),
         Some(Command::Pets { page }) => return crate::picker::open(&paths, page),
         Some(Command::Ask { text, agent, project }) => {
             return ask::run(&paths, text.unwrap_or_default(), agent, project);

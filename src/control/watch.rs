@@ -44,7 +44,7 @@ pub fn follow(
 }
 
 /// Sleeps until a pet listens. Each pet then writes to its log in the state folder.
-fn wait_for_pet(paths: &Paths) -> anyhow::Result<Stream> {
+pub fn wait_for_pet(paths: &Paths) -> anyhow::Result<Stream> {
     let (_, mut inbox) = worker::channel::<()>();
     loop {
         inbox.follow([paths.state.clone()]);

@@ -8,6 +8,7 @@ mod ask;
 mod claude;
 mod claude_answers;
 mod claude_cards;
+mod claude_mod;
 mod codex;
 mod codex_answers;
 mod codex_cards;

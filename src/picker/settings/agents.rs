@@ -35,6 +35,9 @@ impl SettingsForm {
     fn hooks_row(&mut self, ui: &mut Ui, agent: HookAgent, status: &mut HookStatus) {
         let state = match status {
             HookStatus::Absent => "Not found on this computer.",
+            HookStatus::Unconnected if agent.plugin_needs().is_some() => {
+                "Optional. It adds buttons to its cards, and /pet."
+            }
             HookStatus::Unconnected if agent.has_adapter() => {
                 "Optional. Without it, some approvals go unseen."
             }
@@ -44,11 +47,17 @@ impl SettingsForm {
             HookStatus::Unreadable(_) => "Its file can't be used.",
         };
         let can_change = !matches!(status, HookStatus::Absent | HookStatus::Unreadable(_));
+        let plugin = agent.plugin_folder(&self.paths).map(|it| it.display().to_string());
+        let plugin = plugin.map(|it| format!(" and {}", self.shortened(&it))).unwrap_or_default();
         let explanation = match can_change {
-            true => format!("{state} The switch changes {}.", self.file_of(agent)),
+            true => format!("{state} The switch changes {}{plugin}.", self.file_of(agent)),
             false => state.into(),
         };
         let (title, name) = match agent.has_adapter() {
+            true if agent.plugin_needs().is_some() => {
+                let title = format!("Answer {} from the pet", agent.label());
+                (title.clone(), title)
+            }
             true => {
                 let title = format!("Extra hook for {}'s approvals", agent.label());
                 (title.clone(), title)

@@ -141,7 +141,7 @@ impl SettingsThread {
     fn serve(mut self, mut inbox: Inbox<SettingsTask>) {
         let mut files = Vec::from_iter(autostart::watch(&self.paths, inbox.alarm()));
         files.push(self.paths.config_file());
-        files.extend(HookAgent::ALL.map(|agent| agent.file(&self.paths)));
+        files.extend(HookAgent::ALL.iter().flat_map(|agent| agent.files(&self.paths)));
         loop {
             let before = self.settings.hotkeys;
             let facts = Box::new(self.read_facts());

@@ -3,6 +3,7 @@
 //! The payloads follow each agent's documentation, and the expected states are model-labelled.
 
 mod claude;
+mod claude_mod;
 mod connect;
 mod exec;
 mod hook;

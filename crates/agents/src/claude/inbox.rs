@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::session_table::SessionKey;
 use super::watcher::AnsweringCommand;
+use super::steering::SteeringInput;
 
 /// With more changed paths than this, everything is read again instead.
 const MAX_PATHS: usize = 8192;
@@ -21,6 +22,7 @@ pub struct News {
     /// The sessions whose processes have ended, each with the exit code if it is known.
     pub exits: Vec<(SessionKey, Option<u32>)>,
     pub answering: Vec<AnsweringCommand>,
+    pub steering: Vec<SteeringInput>,
     pub must_stop: bool,
 }
 
@@ -29,6 +31,7 @@ impl News {
         self.paths.is_empty()
             && self.exits.is_empty()
             && self.answering.is_empty()
+            && self.steering.is_empty()
             && !self.has_lost_events
             && !self.must_stop
     }
@@ -56,6 +59,10 @@ impl ClaudeInbox {
 
     pub fn note_answering(&self, command: AnsweringCommand) {
         self.update(|news| news.answering.push(command));
+    }
+
+    pub fn note_steering(&self, input: SteeringInput) {
+        self.update(|news| news.steering.push(input));
     }
 
     pub fn stop(&self) {

@@ -19,6 +19,7 @@ mod process;
 mod session;
 mod session_file;
 mod session_table;
+mod steering;
 mod subagents;
 mod todos;
 mod transcript;
@@ -29,4 +30,5 @@ pub use self::answering::hook::run as run_hook;
 // For the fuzz targets.
 pub use self::session::ClaudeSession;
 pub use self::session_file::SessionFile;
+pub use self::steering::listener_payload;
 pub use self::watcher::ClaudeAdapter;

@@ -22,6 +22,7 @@ use super::inbox::{ClaudeInbox, News};
 use super::process::{ProcessFinder, is_from_another_namespace};
 use super::session_file::{MAX_SESSION_FILE_BYTES, SessionFile, pid_of};
 use super::session_table::{SessionKey, SessionTable};
+use super::steering::{self, ClaudeSteering};
 use super::{missed, subagents};
 use crate::absence::WatcherAbsence;
 use crate::card_text::with_checkout;
@@ -61,6 +62,8 @@ impl Adapter for ClaudeAdapter {
             AdapterCommand::Hook(_) | AdapterCommand::Instruct(_) => {}
             AdapterCommand::Stop => shared.stop(),
         };
+        let steered = Arc::clone(&inbox);
+        let commands = move |it| steering::divert(it, &steered).into_iter().for_each(&commands);
         (Self { home, emit, inbox }, Box::new(commands))
     }
 
@@ -85,6 +88,7 @@ struct ClaudeWatcher {
     inbox: Arc<ClaudeInbox>,
     watch: Watch,
     sessions: SessionTable,
+    steering: ClaudeSteering,
     /// The session files that describe a followed session, by the pid in their names.
     followed_files: HashMap<u32, SessionKey>,
     /// The other session files. If we found no process for one, it has the time when we looked.
@@ -116,6 +120,7 @@ impl ClaudeWatcher {
             inbox,
             watch: Watch::new(move |path| changes.note_change(path)),
             sessions: SessionTable::default(),
+            steering: ClaudeSteering::default(),
             followed_files: HashMap::new(),
             ignored_files: HashMap::new(),
             removed_files: VecDeque::new(),
@@ -131,7 +136,11 @@ impl ClaudeWatcher {
 
     /// When to call [`Self::handle`] if there is no news.
     fn deadline(&self) -> Option<Instant> {
-        self.next_scan.into_iter().chain(self.sessions.next_deadline()).min()
+        self.next_scan
+            .into_iter()
+            .chain(self.sessions.next_deadline())
+            .chain(self.steering.deadline())
+            .min()
     }
 
     /// Reads what has changed or is due, and reports the result.
@@ -160,6 +169,8 @@ impl ClaudeWatcher {
         }
         self.update_sessions(now);
         news.answering.into_iter().for_each(|command| self.handle_answering(now, command));
+        let steered = self.steering.update(now, news.steering, &self.sessions, &self.inbox);
+        steered.into_iter().for_each(&*self.emit);
         if self.watch.failure().is_some() {
             self.next_scan.get_or_insert(now + POLL_INTERVAL);
         }

@@ -123,6 +123,23 @@ impl HookAgent {
         (self.folder)(paths).join(self.file)
     }
 
+    /// The folder of the plugin that `connect` installs beside the hooks, if there is one.
+    pub fn plugin_folder(self, paths: &Paths) -> Option<PathBuf> {
+        Some((self.folder)(paths).join(self.plugin()?.path))
+    }
+
+    /// Every file that `connect` writes.
+    pub fn files(self, paths: &Paths) -> Vec<PathBuf> {
+        let (folder, plugin) = (self.plugin_folder(paths).unwrap_or_default(), self.plugin());
+        let others = plugin.iter().flat_map(|it| it.files).map(|file| folder.join(file.path));
+        std::iter::once(self.file(paths)).chain(others).collect()
+    }
+
+    /// What its plugin adds and what that needs of the agent, as a clause.
+    pub fn plugin_needs(self) -> Option<&'static str> {
+        Some(self.plugin()?.needs)
+    }
+
     pub(super) fn pipes_into_command(self) -> bool {
         matches!(self.format, HookFormat::Json(layout) if layout.pipes_into_command)
     }

@@ -5,18 +5,73 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use deskimp_os::paths::Paths;
 use deskimp_os::{atomic, backup, process, rewrite, text_file};
 
+use super::plugin_folder::FolderEdit;
 use super::{HookAgent, preview, setup};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
-/// A planned edit of an agent's file, which adds or removes our hooks.
+/// A planned edit that adds or removes our hooks, and the plugin that goes with them if there is one.
 pub struct HookEdit {
+    hooks: HooksFileEdit,
+    plugin: Option<FolderEdit>,
+}
+
+impl HookEdit {
+    /// Plans adding our hooks.
+    pub fn connecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
+        let (hooks, program) = (HooksFileEdit::connecting(agent, paths)?, process::own_program()?);
+        let plugin = agent.plugin().map(|it| FolderEdit::plan(agent, it, paths, Some(&program)));
+        Ok(Self { hooks, plugin: plugin.transpose()? })
+    }
+
+    /// Plans removing our hooks.
+    pub fn disconnecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
+        let hooks = HooksFileEdit::disconnecting(agent, paths)?;
+        let plugin = agent.plugin().map(|it| FolderEdit::plan(agent, it, paths, None));
+        Ok(Self { hooks, plugin: plugin.transpose()? })
+    }
+
+    /// The agent's file that holds the hooks.
+    pub fn file(&self) -> &Path {
+        &self.hooks.file
+    }
+
+    /// Whether the edit would change nothing.
+    pub fn is_empty(&self) -> bool {
+        self.hooks.is_empty() && self.plugin.iter().all(FolderEdit::is_empty)
+    }
+
+    /// Whether any part of our set-up is there.
+    pub fn was_connected(&self) -> bool {
+        self.hooks.was_connected() || self.plugin.iter().any(|plugin| plugin.was_installed)
+    }
+
+    /// The change as a diff that shows none of the user's own text.
+    pub fn diff(&self) -> String {
+        let program = process::own_program().unwrap_or_default();
+        let hooks = (!self.hooks.is_empty()).then(|| self.hooks.diff(&program));
+        hooks.into_iter().chain(self.plugin.iter().map(|plugin| plugin.diff(&program))).collect()
+    }
+
+    /// Makes the edit. Returns notes for the user, such as where the backup is.
+    pub fn apply(&self) -> anyhow::Result<Vec<String>> {
+        self.plugin.iter().try_for_each(FolderEdit::ensure_writable)?;
+        let mut notes = if self.hooks.is_empty() { Vec::new() } else { self.hooks.apply()? };
+        match self.plugin.iter().try_for_each(|plugin| plugin.apply(&mut notes)) {
+            Err(error) if !notes.is_empty() => bail!("{error:#}. {}", notes.join(" ")),
+            result => result.map(|()| notes),
+        }
+    }
+}
+
+/// A planned edit of the agent's file that holds the hooks.
+struct HooksFileEdit {
     agent: HookAgent,
-    pub file: PathBuf,
+    file: PathBuf,
     /// A file of ours that names the agent's file if we created it. Only then may we remove that
     /// file.
     creation_record: PathBuf,
@@ -26,9 +81,9 @@ pub struct HookEdit {
     needs_backup: bool,
 }
 
-impl HookEdit {
+impl HooksFileEdit {
     /// Plans adding our hooks.
-    pub fn connecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
+    fn connecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
         let (mut edit, program) = (Self::unchanged(agent, paths)?, process::own_program()?);
         let after = setup::with_ours(agent, edit.old_text(), &program);
         edit.after = Some(after.with_context(|| refusal(&edit.file))?);
@@ -38,7 +93,7 @@ impl HookEdit {
 
     /// Plans removing our hooks. Where it can, it restores the file exactly as it was before
     /// `connect`.
-    pub fn disconnecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
+    fn disconnecting(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
         let mut edit = Self::unchanged(agent, paths)?;
         let text = edit.old_text();
         let without = setup::without_ours(agent, text).with_context(|| refusal(&edit.file))?;
@@ -58,21 +113,20 @@ impl HookEdit {
     }
 
     /// Whether the edit would change nothing.
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.before == self.after
     }
 
-    pub fn was_connected(&self) -> bool {
+    fn was_connected(&self) -> bool {
         setup::is_present(self.agent, self.old_text())
     }
 
     /// The change as a diff that shows none of the user's own text.
-    pub fn diff(&self) -> String {
+    fn diff(&self, program: &str) -> String {
         let file = self.file.display().to_string();
         let names = [&self.before, &self.after]
             .map(|text| if text.is_some() { file.as_str() } else { "/dev/null" });
-        let program = process::own_program().unwrap_or_default();
-        let mut ours = setup::with_ours(self.agent, "", &program).unwrap_or_default();
+        let mut ours = setup::with_ours(self.agent, "", program).unwrap_or_default();
         if setup::is_unedited_plugin(self.agent, self.old_text()) {
             ours += self.old_text();
         }
@@ -80,8 +134,8 @@ impl HookEdit {
     }
 
     /// Makes the edit. Returns notes for the user, such as where the backup is.
-    pub fn apply(&self) -> anyhow::Result<Vec<String>> {
-        self.ensure_writable()?;
+    fn apply(&self) -> anyhow::Result<Vec<String>> {
+        ensure_writable(&self.file)?;
         let mut notes = Vec::new();
         if let Some(old) = self.before.as_ref().filter(|_| self.needs_backup) {
             // A backup keeps the permissions, since settings may hold keys.
@@ -91,8 +145,7 @@ impl HookEdit {
             notes.push(format!("The old file is kept as {}.", kept.display()));
         }
         let file = self.file.display();
-        let is_done = self.write().with_context(|| format!("cannot change {file}"))?;
-        ensure!(is_done, "{file} has just changed; try again");
+        write_or_remove(&self.file, self.before.as_deref(), self.after.as_deref())?;
 
         let after = self.after.as_deref().unwrap_or_default();
         let is_connected = setup::is_present(self.agent, after);
@@ -111,16 +164,6 @@ impl HookEdit {
         Ok(notes)
     }
 
-    /// Writes or removes the file. Returns false if someone has changed it since we read it.
-    fn write(&self) -> anyhow::Result<bool> {
-        let before = self.before.as_deref().map(str::as_bytes);
-        Ok(match &self.after {
-            Some(text) => rewrite::replace(&self.file, before, text.as_bytes())?,
-            None if read(&self.file)? != self.before => false,
-            None => fs::remove_file(&self.file).map(|()| true)?,
-        })
-    }
-
     /// Reads the agent's file, as an edit that changes nothing yet.
     fn unchanged(agent: HookAgent, paths: &Paths) -> anyhow::Result<Self> {
         let file = agent.file(paths);
@@ -131,14 +174,6 @@ impl HookEdit {
 
     fn old_text(&self) -> &str {
         self.before.as_deref().unwrap_or_default()
-    }
-
-    /// Fails for a read-only file, which an atomic write would otherwise replace.
-    fn ensure_writable(&self) -> anyhow::Result<()> {
-        let is_read_only = self.file.metadata().is_ok_and(|file| file.permissions().readonly());
-        let file = self.file.display();
-        ensure!(!is_read_only, "{file} is read-only; make it writable, or make the change by hand");
-        Ok(())
     }
 
     fn was_created_by_us(&self) -> bool {
@@ -174,6 +209,31 @@ pub fn read(file: &Path) -> anyhow::Result<Option<String>> {
     }
 }
 
-fn refusal(file: &Path) -> String {
+/// Fails for a read-only file, which an atomic write would otherwise replace.
+pub fn ensure_writable(file: &Path) -> anyhow::Result<()> {
+    let is_read_only = file.metadata().is_ok_and(|file| file.permissions().readonly());
+    let file = file.display();
+    ensure!(!is_read_only, "{file} is read-only; make it writable, or make the change by hand");
+    Ok(())
+}
+
+/// Gives a file the text `after`, or removes it, unless its text is no longer `before`.
+pub fn write_or_remove(
+    file: &Path,
+    before: Option<&str>,
+    after: Option<&str>,
+) -> anyhow::Result<()> {
+    let is_done = match after {
+        Some(text) => rewrite::replace(file, before.map(str::as_bytes), text.as_bytes()),
+        None if read(file)?.as_deref() != before => Ok(false),
+        None => fs::remove_file(file).map(|()| true),
+    };
+    let file = file.display();
+    let is_done = is_done.with_context(|| format!("cannot change {file}"))?;
+    ensure!(is_done, "{file} has just changed; try again");
+    Ok(())
+}
+
+pub fn refusal(file: &Path) -> String {
     format!("{} is left as it is; mend or move it, then try again", file.display())
 }

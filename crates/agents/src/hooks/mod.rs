@@ -9,6 +9,7 @@ mod edit;
 mod entries;
 mod events;
 mod jsonc;
+mod plugin_folder;
 mod powershell;
 mod preview;
 mod request;
@@ -99,7 +100,8 @@ fn check(agent: HookAgent, paths: &Paths) -> Diagnostic {
         }
         HookStatus::Unreadable(cause) => Diagnostic::missing(name, cause),
         HookStatus::Connected => {
-            Diagnostic::ok(name, format!("connected; {}", agent.blind_spots()))
+            let needs = agent.plugin_needs().map(|needs| format!("; {needs}")).unwrap_or_default();
+            Diagnostic::ok(name, format!("connected; {}{needs}", agent.blind_spots()))
         }
         HookStatus::Stale => Diagnostic::missing(
             name,

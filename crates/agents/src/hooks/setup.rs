@@ -19,7 +19,7 @@ pub fn with_ours(agent: HookAgent, text: &str, program: &str) -> anyhow::Result<
         }
         HookFormat::Plugin { source, mark, .. } => {
             ensure!(text.is_empty() || text.starts_with(mark), "deskimp did not write it");
-            Ok(source.replacen(PROGRAM, &Value::from(program).to_string(), 1))
+            Ok(naming(source, program))
         }
     }
 }
@@ -58,6 +58,16 @@ pub fn is_unedited_plugin(agent: HookAgent, text: &str) -> bool {
         let hash: String = Sha256::digest(&found).iter().map(|it| format!("{it:02x}")).collect();
         found == source || earlier.contains(&hash.as_str())
     })
+}
+
+/// A plugin's source, with `program` as our path.
+pub fn naming(source: &str, program: &str) -> String {
+    source.replacen(PROGRAM, &Value::from(program).to_string(), 1)
+}
+
+/// Whether `text` is what [`naming`] makes of `source`, for any path.
+pub fn is_from(source: &str, text: &str) -> bool {
+    plugin_source(text).is_some_and(|found| found == source)
 }
 
 /// A written plugin, with [`PROGRAM`] back in place of our path.

@@ -3,6 +3,7 @@
 //! To add an agent, give it a row in `deskimp_core::agents`, write its file here, and list it below.
 
 pub mod claude;
+mod claude_mod;
 pub mod codex;
 mod copilot;
 pub mod cursor;
@@ -10,6 +11,7 @@ mod gemini;
 mod opencode;
 
 use super::HookAgent;
+use super::plugin_folder::PluginFolder;
 
 impl HookAgent {
     /// Every agent that `deskimp connect` can set up, or once could.
@@ -21,4 +23,9 @@ impl HookAgent {
         gemini::AGENT,
         opencode::AGENT,
     ];
+
+    /// The plugin that `connect` installs beside the hooks.
+    pub(super) fn plugin(self) -> Option<&'static PluginFolder> {
+        (self == claude::AGENT).then_some(&claude_mod::MOD)
+    }
 }

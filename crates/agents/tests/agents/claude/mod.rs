@@ -6,4 +6,5 @@ mod crowds;
 mod details;
 mod recordings;
 mod sessions;
+mod steering;
 mod troubles;
