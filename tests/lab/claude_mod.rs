@@ -174,6 +174,8 @@ fn a_reply_arrives_as_the_users_and_stop_ends_the_work(lab: Lab) {
     terminal.wait_for("Waiting for 1 background agent");
     lab.desk.press_button(CARD, "stop");
     wait("the work ends", || lab.desk.home.json("status")["state"] != "working");
+    terminal.wait_for("stopped from the pet");
+    assert!(!requests().contains("<status>killed</status>"));
 }
 
 fn the_agents_own_command_cannot_take_a_reply(lab: Lab) {

@@ -13,6 +13,8 @@ const MOST_RESTARTS = 3;
 let hasCommand = false;
 // The main conversation's running turn: its id, and a promise of its end.
 let turn;
+// The ids of the tasks that the last Stop ended.
+let stoppedTasks = [];
 
 export function register(on) {
   on("session.start", async ($, e, next) => {
@@ -34,6 +36,13 @@ export function register(on) {
     return {};
   });
 
+  // The news that a sub-agent was stopped would start a turn, in which the model might redo the work.
+  on("prompt.submit", { origin: { kind: "task-notification" } }, ($, e, next) => {
+    const task = stoppedTasks.find((id) => e.text.includes(`<task-id>${id}</task-id>`));
+    stoppedTasks = stoppedTasks.filter((id) => id !== task);
+    return task && e.text.includes("<status>killed</status>") ? { drop: "stopped from the pet" } : next(e);
+  });
+
   on("turn.start", ($, e, next) => {
     if (e.agentId === undefined) {
       turn = { id: e.turnId };
@@ -53,7 +62,11 @@ export function register(on) {
 
 async function start($) {
   if (!(await $.fs.exists(program))) return;
-  listen($).catch(() => {});
+  await addCommand($).catch(() => {});
+  await listen($);
+}
+
+async function addCommand($) {
   if (await hasOtherCommand($)) return;
   await $.command.register({ name: "pet", description: DESCRIPTION, argumentHint: "[show|hide|NAME]", immediate: true });
   hasCommand = true;
@@ -113,6 +126,7 @@ async function stop($) {
     const calls = messages.slice(messages.findLastIndex((it) => it.role === "user" && it.text) + 1).flatMap((it) => it.toolUses);
     tasks.push(...calls.filter((it) => it.result?.backgroundedByTurnAbort).map((it) => it.result.backgroundTaskId));
   }
+  stoppedTasks = tasks;
   for (const task_id of tasks) {
     const { deny } = await $.tool.call({ tool: "TaskStop", task_id });
     if (deny !== undefined) throw new Error(`a task is still running: ${deny}`);
