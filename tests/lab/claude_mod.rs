@@ -115,7 +115,7 @@ fn slash_pet_works_the_pet_and_tells_the_model_nothing(mut lab: Lab) {
     // The listener has noticed the pet that started after it.
     terminal.enter("S:plain");
     wait_for_reply_button(&lab, true);
-    assert!(has_user_said("S:plain"));
+    wait("the model is asked", || has_user_said("S:plain"));
     assert!(["/pet", "tinbot", "desktop pet"].iter().all(|it| !requests().contains(it)));
 
     // The pet outlives Claude Code, and the listener does not.
@@ -131,9 +131,12 @@ fn slash_pet_works_the_pet_and_tells_the_model_nothing(mut lab: Lab) {
     wait("the user's own /pet runs", || requests().contains("Feed my own pet."));
     assert_eq!(status()["visible"], true);
 
+    // Claude Code does not always notice that the mod has gone.
+    wait_for_reply_button(&lab, true);
     set_up(&lab, "disconnect");
     assert!(!home().join(".claude/skills").exists());
-    wait("the listener ends", || running(LISTENER).is_empty());
+    begin_slow_turn(&lab, &terminal);
+    wait_for_reply_button(&lab, false);
     lab.desk.home.run(&["quit"]);
 }
 
@@ -146,6 +149,7 @@ fn a_reply_arrives_as_the_users_and_stop_ends_the_work(lab: Lab) {
     lab.wait_for(Review);
     reply(&lab, "!touch ran S:gated");
     wait("the command runs", || !running("cat\0gate").is_empty());
+    lab.wait_for(Working);
     assert!(has_user_said("!touch ran S:gated") && !home().join("project/ran").exists());
 
     reply(&lab, "and the tests");

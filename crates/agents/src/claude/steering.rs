@@ -8,6 +8,7 @@
 //! shows it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -22,6 +23,7 @@ use super::followed::FollowedSession;
 use super::inbox::ClaudeInbox;
 use super::process::is_from_another_namespace;
 use super::session_table::SessionTable;
+use crate::hooks::claude_mod_manifest;
 use crate::jsonl::JsonlTail;
 use crate::{AdapterCommand, AgentEvent, WaitingHook};
 
@@ -68,6 +70,8 @@ pub fn divert(command: AdapterCommand, inbox: &ClaudeInbox) -> Option<AdapterCom
 /// The listeners of one home's sessions, and the orders whose outcome is not known yet.
 #[derive(Default)]
 pub struct ClaudeSteering {
+    /// A running session may keep the mod after `disconnect` has removed this file.
+    manifest: PathBuf,
     mode: AnsweringMode,
     /// By their own pids.
     listeners: BTreeMap<u32, Listener>,
@@ -97,6 +101,10 @@ struct Order {
 }
 
 impl ClaudeSteering {
+    pub fn new(home: &Path) -> Self {
+        Self { manifest: claude_mod_manifest(home), ..Self::default() }
+    }
+
     /// When to call [`Self::update`] if there is no news.
     pub fn deadline(&self) -> Option<Instant> {
         self.orders.first().map(|order| order.due)
@@ -173,7 +181,8 @@ impl ClaudeSteering {
         &'a self,
         sessions: &'a SessionTable,
     ) -> impl Iterator<Item = (u32, &'a FollowedSession)> {
-        let is_on = self.mode != AnsweringMode::Off && !self.listeners.is_empty();
+        let is_on =
+            self.mode != AnsweringMode::Off && !self.listeners.is_empty() && self.manifest.exists();
         is_on.then(|| sessions.all()).into_iter().flatten().filter_map(|followed| {
             let parent = followed.file_pid?;
             let (&pid, listener) =

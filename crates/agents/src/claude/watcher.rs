@@ -120,7 +120,7 @@ impl ClaudeWatcher {
             inbox,
             watch: Watch::new(move |path| changes.note_change(path)),
             sessions: SessionTable::default(),
-            steering: ClaudeSteering::default(),
+            steering: ClaudeSteering::new(home),
             followed_files: HashMap::new(),
             ignored_files: HashMap::new(),
             removed_files: VecDeque::new(),

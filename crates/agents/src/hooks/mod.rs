@@ -19,6 +19,7 @@ use std::path::Path;
 
 pub use agent::HookAgent;
 pub(crate) use agents::claude::AGENT as CLAUDE_HOOKS;
+pub(crate) use agents::claude_mod::manifest as claude_mod_manifest;
 pub use caller::Caller;
 pub(crate) use command::is_hook_shell;
 pub use command::quoted;

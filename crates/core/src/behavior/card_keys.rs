@@ -144,6 +144,6 @@ fn neighbour(card: &CardContent, step: isize, may_grant: bool) -> Option<ButtonA
     };
     let count = card.buttons.len() as isize;
     let after =
-        |steps| card.buttons[(index as isize + steps * step).rem_euclid(count) as usize].action;
+        |steps: isize| card.buttons[(index as isize + steps * step).rem_euclid(count) as usize].action;
     (1..=count).map(after).find(|action| may_grant || !action.grants())
 }

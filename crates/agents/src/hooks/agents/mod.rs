@@ -3,7 +3,7 @@
 //! To add an agent, give it a row in `deskimp_core::agents`, write its file here, and list it below.
 
 pub mod claude;
-mod claude_mod;
+pub mod claude_mod;
 pub mod codex;
 mod copilot;
 pub mod cursor;

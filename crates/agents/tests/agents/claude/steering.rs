@@ -11,22 +11,24 @@ use deskimp_agents::claude::{ClaudeAdapter, listener_payload};
 use deskimp_agents::{AdapterCommand, AgentEvent, RunningAdapter, WaitingHook};
 use deskimp_core::activity::dialog::{AnsweringMode, Instruction, InstructionId, InstructionKind};
 use serde_json::{Value, json};
-use testkit::fake_claude::{Claude, Config, prompt};
+use testkit::fake_claude::{Claude, Config, append, prompt};
 
 /// Only a failing test waits this long.
 const TIMEOUT: Duration = Duration::from_secs(60);
+const MANIFEST: &str = "skills/deskimp-mod/.claude-plugin/plugin.json";
 
 struct Rig {
     adapter: RunningAdapter,
     events: mpsc::Receiver<AgentEvent>,
     claude: Claude,
-    _config: Config,
+    config: Config,
 }
 
 impl Rig {
     /// Follows the session `a`, after `change` has had its say.
     fn new(change: impl FnOnce(&mut Claude)) -> Self {
         let config = Config::new();
+        append(&config.path(MANIFEST), "{}");
         let mut claude = config.start("a");
         claude.entry_file.set_file_name(format!("{}.json", parent_id()));
         claude.entry["procStart"] = Value::Null;
@@ -37,7 +39,7 @@ impl Rig {
         let emit = Arc::new(move |event| _ = sender.send(event));
         let adapter = RunningAdapter::start::<ClaudeAdapter>(config.path(""), emit);
         adapter.send(AdapterCommand::SetAnswering(AnsweringMode::On));
-        Self { adapter, events, claude, _config: config }
+        Self { adapter, events, claude, config }
     }
 
     fn listen(&self, outcome: Value) -> UnixStream {
@@ -130,6 +132,10 @@ fn steering_follows_the_setting_and_the_process_into_its_next_session() {
     assert_eq!([rig.next(), rig.next()], ["claude:a false", "claude:b true"]);
     rig.instruct(2, "b", InstructionKind::Stop);
     assert_eq!(order(listener).unwrap()["session"], "b");
+
+    std::fs::remove_file(rig.config.path(MANIFEST)).unwrap();
+    rig.claude.finish();
+    assert_eq!(rig.next(), "claude:b false");
 }
 
 #[test]
