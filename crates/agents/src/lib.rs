@@ -3,7 +3,7 @@
 //! Codex, Claude Code and Copilot CLI each have an [`Adapter`] that needs no set-up. The others
 //! report through [`hooks`], and those of Gemini CLI feed an adapter too. All follow the same rules:
 //!
-//! - We only observe, and never change what an agent does.
+//! - We never change what an agent does, unless an instruction from the user says so.
 //! - A turn that ended before the pet started is not reported.
 //! - A thread that goes silent is still working.
 //! - When a sub-agent waits, its parent shows as waiting.

@@ -6,8 +6,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::session_table::SessionKey;
-use super::watcher::AnsweringCommand;
 use super::steering::SteeringInput;
+use super::watcher::AnsweringCommand;
 
 /// With more changed paths than this, everything is read again instead.
 const MAX_PATHS: usize = 8192;

@@ -143,7 +143,8 @@ fn neighbour(card: &CardContent, step: isize, may_grant: bool) -> Option<ButtonA
         return card.buttons.iter().map(|button| button.action).find(|action| !action.grants());
     };
     let count = card.buttons.len() as isize;
-    let after =
-        |steps: isize| card.buttons[(index as isize + steps * step).rem_euclid(count) as usize].action;
+    let after = |steps: isize| {
+        card.buttons[(index as isize + steps * step).rem_euclid(count) as usize].action
+    };
     (1..=count).map(after).find(|action| may_grant || !action.grants())
 }
