@@ -82,10 +82,15 @@ impl App {
             Effect::Instruct { host: Host::Local, agent, instruction } => {
                 self.tell(&agent, AdapterCommand::Instruct(instruction))
             }
-            Effect::SetAnswering(mode) => {
-                self.adapters.iter().for_each(|it| it.set_answering(mode))
+            Effect::Instruct { host: Host::Remote(name), agent, instruction } => {
+                self.links.instruct(&name, agent, instruction)
             }
-            Effect::Instruct { .. } => {}
+            Effect::SetAnswering(mode) => {
+                self.adapters.iter().for_each(|adapters| adapters.set_answering(mode));
+                self.links.set_answering(mode);
+            }
+            Effect::SetRemotes(remotes) => self.links.set_remotes(remotes),
+            Effect::Reconnect => self.links.reconnect(),
             Effect::ReplyOutcome(prompt, outcome) => self.reply_windows.report(prompt, outcome),
             Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),

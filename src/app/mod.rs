@@ -26,6 +26,7 @@ use activity_writer::ActivityWriter;
 use alerter::Alerter;
 use card_painter::CardPainter;
 use deskimp_agents::Adapters;
+use deskimp_agents::remote::Links;
 use deskimp_core::app::{Core, DesktopStatus, Event, RequestId};
 use deskimp_core::protocol::HandedOver;
 use deskimp_os::paths::Paths;
@@ -92,6 +93,7 @@ struct App {
     pet_loader: PetLoader,
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
+    links: Links,
     exit_watches: HashMap<u32, ExitWatch>,
     reply_windows: ReplyWindows,
     /// `None` on the headless desktop, whose tests must reach no sound server or bus.
@@ -115,6 +117,10 @@ impl App {
             thumbnails: ThumbnailLoader::start(&paths, sender.clone()),
             fonts: LazyFonts::new(sender.clone()),
             on_event: EventRunner::new(&paths, on_event::TIME_LIMIT),
+            links: Links::new(Arc::new({
+                let sender = sender.clone();
+                move |name, event| sender.event(Event::Link(name, event))
+            })),
             core: Core::new(now, settings, state, display),
             paths,
             sender,

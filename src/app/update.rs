@@ -61,6 +61,7 @@ impl DesktopClient for App {
         while let Some(effect) = self.core.poll_effect() {
             self.apply_without_desktop(effect);
         }
+        self.links.set_remotes(Vec::new());
         self.settings_writer.finish();
         self.activity_writer.finish();
         // Clients that wait to hear that their change was saved get their answers.

@@ -251,6 +251,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Serve a pet on another machine, on the standard streams; `remote add` there runs this
+    Relay,
     /// Print the script that completes deskimp's commands in a shell
     #[command(after_help = "Add one of these to the shell's start-up file:
   source <(deskimp completions bash)

@@ -126,6 +126,13 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         ) => {
             unreachable!("`main` runs these")
         }
+        Some(Command::Relay) => {
+            return Ok(deskimp_agents::remote::relay::run(
+                &paths,
+                io::BufReader::new(io::stdin()),
+                terminal::stdout(),
+            )?);
+        }
         Some(Command::Show) => Request::Show,
         Some(Command::Hide) => Request::Hide,
         Some(Command::Toggle) => Request::Toggle,

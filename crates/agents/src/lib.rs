@@ -29,6 +29,7 @@ pub mod launch;
 pub mod multiplexer;
 pub mod opencode;
 pub mod recent;
+pub mod remote;
 mod supervisor;
 mod tool_input;
 pub mod waiting_hook;

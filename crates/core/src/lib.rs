@@ -11,4 +11,5 @@ pub mod behavior;
 pub mod model;
 pub mod pet;
 pub mod protocol;
+pub mod remote;
 pub mod settings;

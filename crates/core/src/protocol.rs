@@ -13,6 +13,11 @@ use crate::model::location::ProcessAncestry;
 pub const MAX_REQUEST_BYTES: usize = 64 << 10;
 pub const LONGEST_ID: usize = 200;
 
+/// Whether a script or a relay may give a thread this id.
+pub fn is_valid_id(id: &str) -> bool {
+    (1..=LONGEST_ID).contains(&id.chars().count()) && !id.contains(char::is_control)
+}
+
 /// What a client can ask of the pet.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
@@ -242,6 +247,8 @@ pub struct Status {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ActivityStatus {
     pub id: String,
+    /// The name of the remote that it runs on. `None` for this computer.
+    pub host: Option<String>,
     pub agent: String,
     pub state: State,
     pub title: Option<String>,

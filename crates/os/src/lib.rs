@@ -51,6 +51,7 @@ pub mod rewrite;
 pub mod terminal;
 pub mod terminal_session;
 pub mod text_file;
+pub mod timed_reader;
 #[cfg(feature = "tls")]
 pub mod tls;
 pub mod trash;

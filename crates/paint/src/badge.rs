@@ -56,6 +56,11 @@ pub(super) fn paint_mark(
     let dot = |x: f32, y: f32| arc((x, y), (0.2, 0.2), 0.0, 1.0);
     let sign = match state {
         State::Idle => vec![dot(0.0, -4.0), vec![(0.0, -0.8), (0.0, 4.2)]],
+        State::Unreachable => vec![
+            vec![(-4.4, 0.0), (-2.0, 0.0)],
+            vec![(2.0, 0.0), (4.4, 0.0)],
+            vec![(1.2, -4.2), (-1.2, 4.2)],
+        ],
         State::Working => vec![dot(-4.0, 0.0), dot(0.0, 0.0), dot(4.0, 0.0)],
         State::Waiting => vec![
             [arc((0.0, -2.2), (2.7, 2.4), -0.22, 0.38), vec![(0.0, 0.6), (0.0, 1.3)]].concat(),

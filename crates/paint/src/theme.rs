@@ -27,6 +27,7 @@ impl Theme {
     pub fn state(self, state: State) -> Colour {
         match state {
             State::Idle => self.accent,
+            State::Unreachable => [134, 132, 148, 255],
             State::Working => [52, 132, 240, 255],
             State::Waiting => [255, 190, 46, 255],
             State::Review => [34, 168, 102, 255],

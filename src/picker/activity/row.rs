@@ -145,7 +145,7 @@ fn mark(ui: &Ui, centre: Pos2, thread: &KeptThread) {
             line(&[(0.0, -5.5), (0.0, 1.5)]);
             dot((0.0, 4.6));
         }
-        State::Working | State::Idle => {
+        State::Working | State::Idle | State::Unreachable => {
             [(-4.6, 0.0), (0.0, 0.0), (4.6, 0.0)].into_iter().for_each(dot)
         }
     }

@@ -1,8 +1,11 @@
 //! What an agent asks that the pet can answer, and what the pet tells an agent.
 //!
-//! These come only from adapters. No control request carries one, and none is stored.
+//! These come only from adapters, here or in a relay. No control request carries one, and none is
+//! stored. A relay's dialog with a field that we don't know could grant more than we show, so it is refused.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
 
 use super::{FileChange, Question};
 
@@ -12,7 +15,7 @@ const MAX_QUESTIONS: usize = 8;
 const MAX_OPTIONS: usize = 12;
 
 /// Names one request of one agent. No two dialogs in a process share one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DialogId(u64);
 
 impl DialogId {
@@ -23,7 +26,8 @@ impl DialogId {
 }
 
 /// An agent's open request. Its text is whole, and taken from the request itself.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Dialog {
     pub id: DialogId,
     pub body: DialogBody,
@@ -36,7 +40,8 @@ pub struct Dialog {
 }
 
 /// What a [`Dialog`] asks.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum DialogBody {
     /// `folder` is shown if it is not the thread's own.
     Command {
@@ -50,7 +55,8 @@ pub enum DialogBody {
 }
 
 /// All that an edit does to one file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FileDiff {
     pub change: FileChange,
     /// The lines of a unified diff's hunks.
@@ -58,7 +64,8 @@ pub struct FileDiff {
 }
 
 /// A question, and how it may be answered.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct DialogQuestion {
     pub question: Question,
     pub takes_several: bool,
@@ -66,7 +73,8 @@ pub struct DialogQuestion {
 }
 
 /// The user's answer to a [`Dialog`].
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Answer {
     Allow,
     AllowForSession,
@@ -76,7 +84,8 @@ pub enum Answer {
 }
 
 /// The user's answer to one question.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum QuestionAnswer {
     /// Indexes of its options, from 0. Never empty.
     Options(Vec<usize>),
@@ -84,18 +93,18 @@ pub enum QuestionAnswer {
 }
 
 /// What else can be done to a thread from the pet.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Steering {
     pub can_reply: bool,
     pub can_stop: bool,
 }
 
 /// Names an [`Instruction`] until its outcome is known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct InstructionId(pub u64);
 
 /// Something that the user has told an agent, with a click or a key in our own windows.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Instruction {
     pub id: InstructionId,
     /// The thread's id, as its adapter reports it.
@@ -104,7 +113,8 @@ pub struct Instruction {
 }
 
 /// What an [`Instruction`] says.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum InstructionKind {
     /// It is for this dialog alone, and must never reach a later one.
     Answer(DialogId, Answer),
@@ -113,7 +123,8 @@ pub enum InstructionKind {
 }
 
 /// Whether adapters should hold requests open for the pet.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum AnsweringMode {
     /// The setting is off. Adapters start like this.
     #[default]

@@ -237,7 +237,7 @@ impl ActivityList {
     pub fn dismiss(&mut self, id: &str) -> Result<(), String> {
         match self.activities.iter().position(|activity| activity.id.to_string() == id) {
             None => Err(format!("there is no activity {id:?}; `deskimp status` lists them")),
-            Some(position) if self.activities[position].state.is_finished() => {
+            Some(position) if self.activities[position].state.can_be_dismissed() => {
                 self.remove(&self.activities[position].id.clone());
                 Ok(())
             }
@@ -265,7 +265,8 @@ impl ActivityList {
 
     /// The activity that the pet acts out.
     pub fn leading(&self, now: Instant) -> Option<&Activity> {
-        self.activities.iter().find(|activity| !self.has_yielded(activity, now))
+        let mut known = self.activities.iter().take_while(|it| it.state != State::Unreachable);
+        known.find(|activity| !self.has_yielded(activity, now))
     }
 
     pub fn has_yielded(&self, activity: &Activity, now: Instant) -> bool {
@@ -282,7 +283,7 @@ impl ActivityList {
     }
 
     fn anything_working(&self) -> bool {
-        self.activities.last().is_some_and(|activity| activity.state == State::Working)
+        self.in_state(State::Working).len() > 0
     }
 }
 

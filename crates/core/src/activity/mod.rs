@@ -33,6 +33,8 @@ const LONGEST_TEXT: usize = 200;
 pub enum State {
     #[default]
     Idle,
+    /// It was working or waiting on a remote whose link has been lost since. Nobody reports this.
+    Unreachable,
     Working,
     Review,
     Failed,
@@ -40,17 +42,23 @@ pub enum State {
 }
 
 impl State {
+    /// The states that can be reported.
     pub const ALL: [Self; 5] =
         [Self::Idle, Self::Working, Self::Waiting, Self::Review, Self::Failed];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Idle => "idle",
+            Self::Unreachable => "unreachable",
             Self::Working => "working",
             Self::Review => "review",
             Self::Failed => "failed",
             Self::Waiting => "waiting",
         }
+    }
+
+    pub fn can_be_dismissed(self) -> bool {
+        self.is_finished() || self == Self::Unreachable
     }
 
     pub fn is_finished(self) -> bool {

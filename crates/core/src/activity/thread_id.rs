@@ -11,6 +11,18 @@ pub enum Host {
     Remote(Arc<str>),
 }
 
+impl Host {
+    /// `None` for this computer.
+    pub fn name(&self) -> Option<&str> {
+        let Self::Remote(name) = self else { return None };
+        Some(name)
+    }
+
+    pub fn cannot_be_reached(&self) -> String {
+        format!("{} can’t be reached", self.name().unwrap_or_default())
+    }
+}
+
 /// A thread's identity. It prints as `key` on this computer, and as `key@host` on another.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct ThreadId {

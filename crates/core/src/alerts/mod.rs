@@ -40,6 +40,7 @@ fn headline(activity: &Activity) -> String {
         State::Failed => "failed",
         State::Review if activity.message.as_deref().is_some_and(is_question) => "has a question",
         State::Review => "is done",
+        State::Unreachable => "can’t be reached",
         State::Working | State::Idle => "is working",
     };
     format!("{} {verb}", crate::agents::label(&activity.agent))

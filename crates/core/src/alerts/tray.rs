@@ -26,7 +26,7 @@ impl TrayStatus {
             false => activities.in_state(state).len(),
         };
         let first = activities.ranked().iter().find(|it| !it.is_seen());
-        let detail = first.filter(|it| it.state != State::Working).map(|it| {
+        let detail = first.filter(|it| it.state > State::Working).map(|it| {
             match it.title.as_ref().or(it.project.as_ref()).filter(|_| !is_private) {
                 Some(title) => format!("{}: {}", headline(it), shortened(title, LONGEST_TITLE)),
                 None => headline(it),

@@ -2,14 +2,14 @@
 
 use std::time::{Instant, SystemTime};
 
-use super::Core;
+use super::{Core, Effect};
 use crate::activity::{AWAY_AFTER, Attention, State};
 use crate::model::wall_clock::WallClock;
 
 impl Core {
     /// Whether anything waits or has finished, so that it matters whether the user is there.
     pub fn depends_on_presence(&self) -> bool {
-        self.behavior.activities().ranked().first().is_some_and(|it| it.state != State::Working)
+        self.behavior.activities().ranked().first().is_some_and(|it| it.state > State::Working)
     }
 
     pub(super) fn set_away(&mut self, now: Instant, is_away: bool) {
@@ -45,6 +45,9 @@ impl Core {
         let missed = [self.behavior.poll_timeout(), self.behavior.activities_change_at()];
         let missed = missed.into_iter().flatten().min().filter(|due| *due + AWAY_AFTER < now);
         let fell_asleep = missed.or(has_jumped.then_some(now));
+        if fell_asleep.is_some() && !self.settings.remotes.is_empty() {
+            self.effects.push_back(Effect::Reconnect);
+        }
         if let Some(then) = fell_asleep.filter(|_| self.depends_on_presence())
             && !self.behavior.is_away()
         {

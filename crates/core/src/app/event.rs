@@ -25,6 +25,7 @@ use crate::pet::choice::LoadReason;
 use crate::pet::frames::Frames;
 use crate::pet::index::PetIndex;
 use crate::protocol::{HandedOver, Request, Response, StateChange};
+use crate::remote::{LinkEvent, Remote};
 use crate::settings::state::PersistentState;
 use crate::settings::{Change, Doubt, Settings};
 
@@ -42,6 +43,8 @@ pub enum Event {
     Desktop(DesktopStatus),
     Request(RequestId, Request),
     Agent(Host, AgentEvent),
+    /// News from the link to the remote of this name.
+    Link(Arc<str>, LinkEvent),
     /// The activities of a pet on another display that has made way for this one.
     Inherited(Vec<HandedOver>),
     /// What an earlier run kept, the oldest first. Send [`Event::Clock`] before it.
@@ -150,6 +153,10 @@ pub enum Effect {
         instruction: Instruction,
     },
     SetAnswering(AnsweringMode),
+    /// Keep a link to each of these, and to no other.
+    SetRemotes(Vec<Remote>),
+    /// The computer has slept, so make each link anew now.
+    Reconnect,
     /// Open the prompt for a reply. Its text must come back by a way that nothing else can write to.
     OpenReply(PromptId, ReplyHeading),
     /// Tell that window that its text has arrived, or why not.

@@ -34,7 +34,7 @@ impl GoState {
         id: Option<&str>,
     ) -> Result<Activity, String> {
         let all = behavior.activities().ranked();
-        let mut needy = all.iter().filter(|it| it.state != State::Working && !it.is_seen());
+        let mut needy = all.iter().filter(|it| it.state > State::Working && !it.is_seen());
         if self.last_press.is_none_or(|then| now >= then + ROUND_LASTS) {
             // The user is already at the thread in front, so that one comes last.
             let in_front = needy.clone().filter(|it| behavior.is_looked_at(it));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::{Core, Effect};
+use crate::activity::Host;
 use crate::activity::dialog::{AnsweringMode, Instruction, InstructionId, InstructionKind};
 use crate::behavior::{ReplyHeading, ReplyTarget};
 
@@ -35,6 +36,11 @@ struct PendingInstruction {
 impl Instructions {
     pub fn poll_timeout(&self) -> Option<Instant> {
         self.pending.first().map(|pending| pending.due)
+    }
+
+    /// Whether an instruction went to this host, which alone may say what became of it.
+    pub fn is_for(&self, id: InstructionId, host: &Host) -> bool {
+        self.pending.iter().any(|pending| pending.id == id && pending.target.thread.host == *host)
     }
 
     pub fn forget_prompt(&mut self, prompt: PromptId) {

@@ -139,7 +139,7 @@ impl Core {
             _ if id.host != Host::Local => return None,
             State::Review | State::Failed => None,
             State::Waiting => self.owners.get(id)?,
-            State::Idle | State::Working => return None,
+            State::Idle | State::Unreachable | State::Working => return None,
         };
         let since = self.behavior.clock().unix_seconds(activity.since);
         Some((KeptThread::of(activity, since, owner), activity.since))

@@ -18,6 +18,7 @@ mod memory_trim;
 mod menus;
 mod overview;
 mod owners;
+mod remotes;
 mod reports;
 mod requests;
 mod state_changes;
@@ -73,6 +74,7 @@ pub struct Core {
     early_last_words: last_words::EarlyLastWords,
     focus: FocusChecks,
     instructions: Instructions,
+    remotes: remotes::Remotes,
     approvals: ApprovalChecks,
     go: go::GoState,
     /// `None` while `on_event` is off.
@@ -110,6 +112,7 @@ impl Core {
             early_last_words: Default::default(),
             focus: FocusChecks::default(),
             instructions: Instructions::default(),
+            remotes: Default::default(),
             approvals: ApprovalChecks::default(),
             go: Default::default(),
             state_changes: None,
@@ -147,6 +150,7 @@ impl Core {
             }
             Event::Request(id, request) => self.handle_request(now, id, request),
             Event::Agent(host, event) => self.handle_agent(now, host, event),
+            Event::Link(name, event) => self.handle_link(now, name, event),
             Event::Inherited(activities) => self.inherit(now, activities),
             Event::Restored(threads) => self.restore(now, threads),
             Event::Away(is_away) => self.set_away(now, is_away),
@@ -308,6 +312,7 @@ impl Core {
         // The agents' first look competes for the processor, so it waits for the first pet.
         if before.is_none() {
             self.effects.push_back(Effect::StartAgents);
+            self.follow_remotes(now);
         }
         for (id, request) in std::mem::take(&mut self.early_requests) {
             self.handle_request(now, id, request);
@@ -329,6 +334,9 @@ impl Core {
             self.behavior.resize(now, Resize::To(after.size));
         }
         self.settings = after;
+        if self.pet.is_some() {
+            self.follow_remotes(now);
+        }
         self.apply_preferences(now);
     }
 

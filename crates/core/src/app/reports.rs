@@ -6,7 +6,7 @@ use super::{Core, Effect};
 use crate::activity::{Activity, AgentEvent, Host, Report, State, ThreadId};
 use crate::behavior::tips;
 use crate::model::location::SessionLocation;
-use crate::protocol::{HandedOver, LONGEST_ID, StateReport};
+use crate::protocol::{HandedOver, LONGEST_ID, StateReport, is_valid_id};
 
 const DEFAULT_ID: &str = "default";
 const DEFAULT_AGENT: &str = "script";
@@ -33,7 +33,10 @@ impl Core {
             AgentEvent::Steering { id, steering } => {
                 self.behavior.set_steering(now, ThreadId { host, key: id }, steering)
             }
-            AgentEvent::Outcome(id, outcome) => self.handle_outcome(now, id, outcome),
+            AgentEvent::Outcome(id, outcome) if self.instructions.is_for(id, &host) => {
+                self.handle_outcome(now, id, outcome)
+            }
+            AgentEvent::Outcome(..) => {}
             AgentEvent::Source(source) => {
                 self.sources.retain(|old| old.topic != source.topic);
                 self.sources.push(source);
@@ -71,7 +74,10 @@ impl Core {
             details,
         } = report;
         let id = id.unwrap_or_else(|| DEFAULT_ID.into());
-        if id.is_empty() || id.chars().count() > LONGEST_ID || id.contains(char::is_control) {
+        if state == State::Unreachable {
+            return Err("only a lost link makes a thread unreachable".into());
+        }
+        if !is_valid_id(&id) {
             return Err(format!("an id is 1 to {LONGEST_ID} characters on one line"));
         }
         if lineage.as_ref().is_some_and(|lineage| lineage.bytes() > MAX_LINEAGE_BYTES) {

@@ -126,7 +126,12 @@ impl Core {
     }
 
     fn sources(&self) -> Vec<Diagnostic> {
-        self.sources.iter().cloned().chain(self.behavior.activities().overflow()).collect()
+        self.sources
+            .iter()
+            .cloned()
+            .chain(self.remotes.sources())
+            .chain(self.behavior.activities().overflow())
+            .collect()
     }
 }
 
@@ -134,5 +139,14 @@ pub(super) fn activity_status(activity: Activity, is_private: bool) -> ActivityS
     let Activity { id, agent, state, title, project, message, details, .. } = activity;
     let [title, message] = [title, message].map(|text| text.filter(|_| !is_private));
     let details = (!is_private).then_some(details);
-    ActivityStatus { id: id.to_string(), agent, state, title, project, message, details }
+    ActivityStatus {
+        id: id.to_string(),
+        host: id.host.name().map(String::from),
+        agent,
+        state,
+        title,
+        project,
+        message,
+        details,
+    }
 }

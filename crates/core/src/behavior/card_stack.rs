@@ -19,7 +19,8 @@ use crate::activity::{Activity, ActivityList, Attention, State, ThreadId};
 use crate::model::geometry::{Point, Rect, scaled};
 
 /// The states that have a card without being pointed at, the most important first.
-const ANNOUNCED_STATES: [State; 3] = [State::Waiting, State::Failed, State::Review];
+const ANNOUNCED_STATES: [State; 4] =
+    [State::Waiting, State::Failed, State::Review, State::Unreachable];
 const MAX_ANNOUNCED: usize = 3;
 const MAX_WHEN_HOVERED: usize = 10;
 const NOTICE_LASTS: Duration = Duration::from_secs(4);

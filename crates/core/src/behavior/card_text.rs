@@ -1,13 +1,13 @@
 //! Writes each activity's card, and keeps a working card from flickering.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::dialogs::{Dialogs, OpenDialog};
 use crate::activity::card::{
     BodyWriter, Button, ButtonAction, CARD_WIDTH, CardContent, CardRow, Tone, Typeface, Wrapper,
 };
-use crate::activity::{Activity, ActivityList, State, Subject, ThreadId};
+use crate::activity::{Activity, ActivityList, Host, State, Subject, ThreadId};
 use crate::model::wall_clock::WallClock;
 
 /// A working card shows each call for at least this long.
@@ -23,6 +23,7 @@ pub struct CardSource<'a> {
     pub activities: &'a ActivityList,
     /// `None` while answering is turned off.
     pub dialogs: Option<&'a Dialogs>,
+    pub lost_hosts: &'a HashSet<Host>,
     pub is_private: bool,
     pub is_away: bool,
 }
@@ -66,6 +67,9 @@ impl CardWriter {
         let mut card = CardContent::header(activity, is_private, has_sibling, open_width.is_some());
         card.elapsed = elapsed(now.saturating_duration_since(activity.since), with_seconds);
         self.note_change(next_tick(now, activity.since, with_seconds));
+        let host = &activity.id.host;
+        let is_lost = activity.state == State::Unreachable || source.lost_hosts.contains(host);
+        let notice = notice.or_else(|| is_lost.then(|| host.cannot_be_reached()));
         card.rows.extend(notice.map(|notice| CardRow::text(notice, Tone::Notice)));
         if let Some(open) = source.dialogs.and_then(|dialogs| dialogs.get(&activity.id)) {
             let folder = source.dialogs.and_then(|dialogs| dialogs.folder(&activity.id));
@@ -86,7 +90,7 @@ impl CardWriter {
         let actions =
             offers.into_iter().filter_map(|(action, is_offered)| is_offered.then_some(action));
         card.buttons.extend(Button::in_header(actions));
-        if is_private {
+        if is_private || activity.state == State::Unreachable {
             return card;
         }
         self.follow_call(now, activity);

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::activity::ThreadId;
 use crate::activity::card::{Asked, ButtonAction};
 use crate::activity::dialog::{
     Answer, Dialog, DialogBody, DialogQuestion, QuestionAnswer, Steering,
 };
+use crate::activity::{Host, ThreadId};
 
 /// What the adapters say can be answered and steered.
 #[derive(Debug, Default)]
@@ -68,6 +68,11 @@ impl Dialogs {
             true => _ = self.steering.remove(&id),
             false => _ = self.steering.insert(id, steering),
         }
+    }
+
+    pub fn forget_host(&mut self, host: &Host) {
+        self.open.retain(|id, _| id.host != *host);
+        self.steering.retain(|id, _| id.host != *host);
     }
 
     /// Hides again what was revealed.

@@ -169,7 +169,7 @@ impl Behavior {
         let Some(activity) = self.activities.get(id).cloned() else { return };
         if matches!(target, CardTarget::Thread(_)) {
             self.visit(now, activity);
-        } else if activity.state.is_finished() {
+        } else if activity.state.can_be_dismissed() {
             self.last_cleared = Some(now);
             self.clear(&activity);
         } else {

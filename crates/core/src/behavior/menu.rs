@@ -47,6 +47,7 @@ pub fn thread_items(activities: &ActivityList, is_private: bool) -> Vec<Item> {
 pub fn state_label(state: State, message: Option<&str>) -> &'static str {
     match state {
         State::Idle => "Idle",
+        State::Unreachable => "Unknown",
         State::Working => "Working",
         State::Waiting => "Needs you",
         State::Review if message.is_some_and(is_question) => "Asks",

@@ -15,6 +15,7 @@ mod card_text;
 mod dialogs;
 mod full_screen;
 pub mod gaze;
+mod hosts;
 mod input;
 pub mod menu;
 mod placement;
@@ -86,6 +87,8 @@ pub struct Behavior {
     activities_change_at: Option<Instant>,
     namesakes: Namesakes,
     dialogs: Dialogs,
+    /// The remotes that can't be reached.
+    lost_hosts: HashSet<Host>,
     placement: Placement,
     cards: CardStack,
     pressed_card: Option<CardTarget>,
@@ -117,6 +120,7 @@ impl Behavior {
             activities_change_at: None,
             namesakes: Namesakes::default(),
             dialogs: Dialogs::default(),
+            lost_hosts: HashSet::new(),
             placement: Placement::new(width, places),
             cards: CardStack::default(),
             pressed_card: None,

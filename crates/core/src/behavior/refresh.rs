@@ -35,7 +35,7 @@ impl Behavior {
             .filter(|_| self.may_gaze(now))
             .and_then(|to| frames.gaze_cell(to));
         let activity = self.activities.leading(now).map(|activity| match activity.state {
-            State::Idle => AnimationRequest::Idle,
+            State::Idle | State::Unreachable => AnimationRequest::Idle,
             State::Working => AnimationRequest::Loop(Row::Working),
             State::Waiting => AnimationRequest::Loop(Row::Waiting),
             State::Review => AnimationRequest::Announce(Row::Review, activity.serial),
@@ -72,6 +72,7 @@ impl Behavior {
             dialogs: Some(&self.dialogs).filter(|_| self.preferences.answering),
             now,
             clock: self.clock,
+            lost_hosts: &self.lost_hosts,
             activities: &self.activities,
             is_private: self.preferences.privacy,
             is_away: self.is_away,

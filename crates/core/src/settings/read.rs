@@ -11,6 +11,7 @@ use super::galleries::Location;
 use crate::alerts::{AlertSettings, Sound};
 use crate::model::hotkey::Hotkey;
 use crate::model::preferences::{GazeMode, WIDTHS};
+use crate::remote::Remote;
 
 /// Reads on or off.
 pub fn switch(value: &Value) -> Result<bool, String> {
@@ -132,6 +133,16 @@ pub fn command(value: &Value) -> Result<Vec<String>, String> {
     words
         .filter(|words| words.first().is_none_or(|program| !program.trim().is_empty()))
         .ok_or_else(|| "write a list of words in quotes: [\"program\", \"argument\"]".into())
+}
+
+/// Reads a table of names, each with the words that run a program there.
+pub fn remotes(value: &Value) -> Result<Vec<Remote>, String> {
+    let table = value.as_inline_table().ok_or(r#"write { box = ["ssh", "box"] }"#)?;
+    let remote = |(name, words): (&str, &Value)| {
+        Remote::check_name(name)?;
+        Ok(Remote { name: name.into(), command: command(words)? })
+    };
+    table.iter().map(remote).collect()
 }
 
 /// Reads when the pet watches the pointer.

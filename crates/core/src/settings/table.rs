@@ -20,6 +20,7 @@ use super::{TerminalChoice, read, write};
 use crate::alerts::{AlertSettings, Sound};
 use crate::model::hotkey::{Hotkey, HotkeyAction, Hotkeys, Key};
 use crate::model::preferences::{DEFAULT_WIDTH, GazeMode, Preferences};
+use crate::remote::Remote;
 
 /// The values that `clear_after_minutes` may have.
 pub const CLEAR_AFTER_MINUTES: RangeInclusive<f64> = 0.01..=10080.0;
@@ -39,6 +40,8 @@ pub struct Settings {
     pub hotkeys: Hotkeys,
     /// The program that is given each change of state, and its arguments. Empty is off.
     pub on_event: Vec<String>,
+    /// The other machines whose agents are followed. No two have the same name.
+    pub remotes: Vec<Remote>,
     /// The name of the agent that the prompt starts, in lower case. `None` lets the prompt choose.
     pub ask_agent: Option<String>,
     pub terminal: TerminalChoice,
@@ -63,6 +66,7 @@ impl Default for Settings {
             size: DEFAULT_WIDTH,
             hotkeys: Hotkeys::default().with(HotkeyAction::Toggle, Some(DEFAULT_HOTKEY)),
             on_event: Vec::new(),
+            remotes: Vec::new(),
             ask_agent: None,
             terminal: TerminalChoice::Detect,
             hide_from_screen_share: false,
@@ -285,6 +289,14 @@ settings_table! {
         field: on_event,
         read: read::command,
         write: write::command,
+    }
+    Remotes(Vec<Remote>) {
+        key: "remotes",
+        description: "Other machines whose agents show here; see `deskimp remote add`",
+        example: "{}",
+        field: remotes,
+        read: read::remotes,
+        write: write::remotes,
     }
     GalleryPetdex(Location) {
         key: "gallery_petdex",

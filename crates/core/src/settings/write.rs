@@ -10,6 +10,7 @@ use super::galleries::Location;
 use crate::alerts::Sound;
 use crate::model::hotkey::Hotkey;
 use crate::model::preferences::GazeMode;
+use crate::remote::Remote;
 
 /// Writes a boolean or a number as it is.
 pub fn plain(value: &(impl Into<Value> + Copy)) -> Value {
@@ -50,6 +51,10 @@ pub fn terminal(terminal: &TerminalChoice) -> Value {
 
 pub fn command(words: &[String]) -> Value {
     words.iter().collect()
+}
+
+pub fn remotes(remotes: &[Remote]) -> Value {
+    remotes.iter().map(|remote| (&remote.name, command(&remote.command))).collect()
 }
 
 pub fn gaze(gaze: &GazeMode) -> Value {

@@ -72,7 +72,7 @@ pub fn wait_until_readable(stream: &Stream) -> io::Result<()> {
 }
 
 /// Waits until one of these can be read, and says which can.
-pub(super) fn poll<const N: usize>(
+pub(crate) fn poll<const N: usize>(
     descriptors: [BorrowedFd; N],
     timeout: Option<Duration>,
 ) -> io::Result<[bool; N]> {

@@ -80,6 +80,7 @@ impl CardBrush<'_> {
         let (theme, style) = (self.theme, Style::bold(11.5, self.scale));
         let (name, colour) = match content.state {
             State::Idle => ("Ended", theme.faint_text),
+            State::Unreachable => ("Unknown", theme.faint_text),
             State::Working => ("Working", theme.state_text(State::Working)),
             State::Review if content.asks => ("Asks", theme.state_text(State::Review)),
             State::Review => ("Done", theme.state_text(State::Review)),

@@ -14,7 +14,7 @@ pub use self::command::in_order;
 pub use self::row::{CardRow, Hint, Tone, height_of};
 pub use self::wrap::{MeasureText, Typeface, Wrapper};
 use super::dialog::DialogId;
-use super::{Activity, State, ThreadId, is_question};
+use super::{Activity, Host, State, ThreadId, is_question};
 use crate::model::geometry::Rect;
 
 /// Room around each card for its shadow, in logical pixels like all lengths here.
@@ -123,17 +123,19 @@ impl CardContent {
             .and_then(|details| details.branch.clone().or(details.worktree.clone()))
             .filter(|checkout| activity.project.as_ref() != Some(checkout));
         let agent = crate::agents::label(&activity.agent);
-        let (title, origin) =
-            match (activity.title.clone().filter(|_| !is_private), &activity.project) {
-                // The mark stands for the agent where the checkout needs the room.
-                (Some(title), Some(project)) if checkout.is_some() && !is_open => {
-                    (title, project.clone())
-                }
-                (Some(title), Some(project)) => (title, format!("{agent} · {project}")),
-                (Some(title), None) => (title, agent.into()),
-                (None, Some(project)) => (project.clone(), agent.into()),
-                (None, None) => (agent.into(), String::new()),
-            };
+        let project = match (activity.id.host.name(), activity.project.clone()) {
+            (Some(host), Some(project)) => Some(format!("{host}:{project}")),
+            (host, project) => project.or(host.map(String::from)),
+        };
+        let needs_room = !is_open && (checkout.is_some() || activity.id.host != Host::Local);
+        let (title, origin) = match (activity.title.clone().filter(|_| !is_private), &project) {
+            // The mark stands for the agent where the host or the checkout needs the room.
+            (Some(title), Some(project)) if needs_room => (title, project.clone()),
+            (Some(title), Some(project)) => (title, format!("{agent} · {project}")),
+            (Some(title), None) => (title, agent.into()),
+            (None, Some(project)) => (project.clone(), agent.into()),
+            (None, None) => (agent.into(), String::new()),
+        };
         Self {
             id: Some(activity.id.clone()),
             state: activity.state,

@@ -1,0 +1,34 @@
+//! The command that gives us a shell on a remote.
+
+use std::process::{Command, Stdio};
+
+use deskimp_core::remote::Remote;
+use deskimp_os::processes;
+
+/// None of these weakens a check. Forwardings are left to the user's own sessions, and we never
+/// become their master, since ending ours would then end theirs.
+const SSH_OPTIONS: [&str; 7] = [
+    "BatchMode=yes",
+    "ClearAllForwardings=yes",
+    "ControlMaster=no",
+    "ForwardAgent=no",
+    "ForwardX11=no",
+    "RemoteCommand=none",
+    "RequestTTY=no",
+];
+
+/// Runs `sh` there, with all three streams piped. It never prompts.
+///
+/// `ssh` has its words read again by a shell and `docker exec` does not, so no word that needs
+/// quoting would suit both. Scripts therefore go on standard input.
+pub fn shell_on(remote: &Remote) -> Command {
+    let prefix = remote.prefix();
+    let mut command = Command::new(&prefix[0]);
+    if processes::short_name(&prefix[0]) == "ssh" {
+        command.args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
+    }
+    // A jump host's `ssh` does not inherit BatchMode.
+    command.args(&prefix[1..]).arg("sh").env("SSH_ASKPASS_REQUIRE", "never");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
