@@ -8,7 +8,6 @@ mod row;
 
 use std::time::{Duration, SystemTime};
 
-use deskimp_core::activity::State;
 use deskimp_core::protocol::{Overview, OverviewEntry, Request};
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::Worker;
@@ -111,8 +110,7 @@ impl Selection {
 
     fn list(&mut self, ui: &mut Ui, entries: &[OverviewEntry], position: &mut usize, now: u64) {
         ui.spacing_mut().item_spacing.y = 6.0;
-        let first_result = entries
-            .partition_point(|it| matches!(it.thread.state, State::Waiting | State::Working));
+        let first_result = entries.partition_point(|it| !it.thread.state.is_finished());
         let (shown, takes_focus) = (*position, std::mem::take(&mut self.wants_focus));
         for (index, entry) in entries.iter().enumerate() {
             if index == first_result {

@@ -24,9 +24,10 @@ pub fn title(thread: &KeptThread) -> &str {
     thread.title.as_deref().or(thread.project.as_deref()).unwrap_or(agents::label(&thread.agent))
 }
 
-/// The agent and the project, unless the title says them.
+/// The agent, the host and the project, unless the title says them.
 pub fn origin(thread: &KeptThread) -> Vec<&str> {
-    let parts = [Some(agents::label(&thread.agent)), thread.project.as_deref()];
+    let parts =
+        [Some(agents::label(&thread.agent)), thread.host.as_deref(), thread.project.as_deref()];
     parts.into_iter().flatten().filter(|part| *part != title(thread)).collect()
 }
 
@@ -145,7 +146,12 @@ fn mark(ui: &Ui, centre: Pos2, thread: &KeptThread) {
             line(&[(0.0, -5.5), (0.0, 1.5)]);
             dot((0.0, 4.6));
         }
-        State::Working | State::Idle | State::Unreachable => {
+        State::Unreachable => {
+            line(&[(-5.0, 0.0), (-2.6, 0.0)]);
+            line(&[(2.6, 0.0), (5.0, 0.0)]);
+            line(&[(1.4, -4.8), (-1.4, 4.8)]);
+        }
+        State::Working | State::Idle => {
             [(-4.6, 0.0), (0.0, 0.0), (4.6, 0.0)].into_iter().for_each(dot)
         }
     }

@@ -6,15 +6,18 @@ use deskimp_core::remote::Remote;
 use deskimp_os::processes;
 
 /// None of these weakens a check. Forwardings are left to the user's own sessions, and we never
-/// become their master, since ending ours would then end theirs.
-const SSH_OPTIONS: [&str; 7] = [
+/// become their master, since ending ours would then end theirs. The time limits are longer
+/// than our own, and end an `ssh` on a dead link if the pet was killed.
+const SSH_OPTIONS: [&str; 9] = [
     "BatchMode=yes",
     "ClearAllForwardings=yes",
+    "ConnectTimeout=20",
     "ControlMaster=no",
     "ForwardAgent=no",
     "ForwardX11=no",
     "RemoteCommand=none",
     "RequestTTY=no",
+    "ServerAliveInterval=20",
 ];
 
 /// Runs `sh` there, with all three streams piped. It never prompts.

@@ -1,7 +1,7 @@
 //! One run of the command that reaches a relay.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::process::{Child, ChildStderr};
+use std::process::ChildStderr;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
@@ -14,10 +14,11 @@ use deskimp_os::background::ProcessTree;
 use deskimp_os::process;
 use deskimp_os::timed_reader::TimedReader;
 
-/// A login that is not interactive often lacks the user's own folders on its `PATH`.
+/// A login that is not interactive often lacks the user's own folders on its `PATH`. The `echo` ends
+/// any line that a start-up file has left open, which would spoil the hello.
 const START_RELAY: &str = "PATH=\"$PATH:$HOME/.local/bin:$HOME/.cargo/bin\"; \
     command -v deskimp >/dev/null || { echo 'deskimp is not installed there' >&2; exit 127; }; \
-    exec deskimp relay\n";
+    echo; exec deskimp relay\n";
 /// How many messages may wait for a relay that has stopped reading.
 const MAX_UNSENT: usize = 32;
 /// How long a command that has failed gets to finish saying why.
@@ -26,7 +27,6 @@ const LONGEST_COMPLAINT: usize = 2048;
 
 /// The running command. Dropping this ends it, and all that it started here.
 pub struct RelayConnection {
-    child: Child,
     lines: BufReader<TimedReader>,
     throttle: Throttle,
     /// Gets the end of its standard error, once that closes.
@@ -61,13 +61,17 @@ impl RelayConnection {
         let ((mut input, output), errors) = streams.expect("all three streams are piped");
         let (unsent, outbox) = mpsc::sync_channel::<String>(MAX_UNSENT);
         process::spawn_named("link-writer", move || {
-            let mut lines = [START_RELAY.into()].into_iter().chain(outbox);
-            let _ = lines.try_for_each(|line| input.write_all(line.as_bytes()));
+            for line in [START_RELAY.into()].into_iter().chain(outbox) {
+                let _ = input.write_all(line.as_bytes());
+            }
+            // No handle is left that could signal its id. A command that we may not kill, such as
+            // `sudo`, ends with its input, and holds up only this thread until then.
+            drop(input);
+            let _ = child.wait();
         });
         let (complain, complaint) = mpsc::channel();
         process::spawn_named("link-errors", move || _ = complain.send(end_of(errors)));
         Ok(Self {
-            child,
             lines: BufReader::new(TimedReader::new(output, Duration::from_secs(LOST_AFTER))),
             throttle: Throttle::new(Instant::now()),
             complaint,
@@ -113,7 +117,6 @@ impl RelayConnection {
 impl Drop for RelayConnection {
     fn drop(&mut self) {
         self.handle.close();
-        let _ = self.child.wait();
     }
 }
 

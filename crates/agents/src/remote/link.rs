@@ -3,20 +3,15 @@
 use std::convert::Infallible;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_core::activity::AgentEvent;
 use deskimp_core::activity::dialog::{AnsweringMode, Instruction};
 use deskimp_core::remote::wire::{LOST_AFTER, PetMessage};
-use deskimp_core::remote::{LinkEvent, RelayReader, Remote};
+use deskimp_core::remote::{Backoff, LinkEvent, RelayReader, Remote};
 use deskimp_os::process;
 
 use super::connection::{ConnectionHandle, RelayConnection};
-
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const MAX_PAUSE: Duration = Duration::from_secs(60);
-/// After a connection that lasted this long, the pauses start again from the first.
-const STEADY_AFTER: Duration = Duration::from_secs(3);
 
 /// Carries a link's events to the pet, with its remote's name. It is called on the link's thread.
 pub type EmitLink = Arc<dyn Fn(Arc<str>, LinkEvent) + Send + Sync>;
@@ -102,6 +97,7 @@ impl Link {
 impl Drop for Link {
     fn drop(&mut self) {
         let mut state = lock(&self.state);
+        state.emit(LinkEvent::Ended);
         state.emit = None;
         state.connection.iter().for_each(ConnectionHandle::close);
     }
@@ -120,18 +116,18 @@ impl LinkState {
 }
 
 fn keep_connected(remote: &Remote, state: &Mutex<LinkState>, retries: &Receiver<()>) {
-    let mut pause = Duration::ZERO;
-    loop {
+    let mut backoff = Backoff::default();
+    while lock(state).emit.is_some() {
         let mut greeted = None;
         let Err(cause) = follow(remote, state, &mut greeted);
         let mut shared = lock(state);
         shared.reader.disconnect();
         shared.emit(LinkEvent::Lost(cause));
         drop(shared);
-        let was_steady = greeted.is_some_and(|then: Instant| then.elapsed() >= STEADY_AFTER);
-        pause = if was_steady { FIRST_PAUSE } else { (pause * 2).clamp(FIRST_PAUSE, MAX_PAUSE) };
+        let pause =
+            backoff.pause_after(greeted.map_or(Duration::ZERO, |then: Instant| then.elapsed()));
         match retries.recv_timeout(pause) {
-            Ok(()) => pause = Duration::ZERO,
+            Ok(()) => backoff = Backoff::default(),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,
         }
@@ -150,6 +146,7 @@ fn follow(
         lock(state).emit.as_ref().ok_or("it was removed")?;
         let line = connection.read_line()?;
         let mut state = lock(state);
+        state.reader.set_clock(SystemTime::now());
         let events = state.reader.read(&line)?;
         if greeted.is_none() && state.reader.has_greeted() {
             *greeted = Some(Instant::now());
@@ -166,7 +163,7 @@ fn follow(
             break cause;
         }
     };
-    // The command's process group must not be signalled once its id is free for another.
+    // The command is waited for once its last handle is dropped.
     lock(state).connection = None;
     Err(cause)
 }

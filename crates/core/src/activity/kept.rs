@@ -5,13 +5,17 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Details, Report, State};
+use super::{Activity, Details, Host, Report, State, ThreadId};
 use crate::model::location::SessionLocation;
 
 /// A result, or a wait that was reported over the control socket.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptThread {
+    /// As `status` prints it, so it ends in `@host` if it has a host.
     pub id: String,
+    /// The name of the remote that it ran on. `None` for this computer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     pub agent: String,
     pub state: State,
     /// When it entered this state, in seconds since the Unix epoch.
@@ -43,9 +47,9 @@ impl KeptThread {
         let is_cleared = activity.is_seen();
         let Activity { id, agent, state, title, project, message, details, location, .. } =
             activity.clone();
-        let id = id.key;
         Self {
-            id,
+            id: id.to_string(),
+            host: id.host.name().map(String::from),
             agent,
             state,
             since,
@@ -59,10 +63,16 @@ impl KeptThread {
         }
     }
 
+    pub fn thread_id(&self) -> ThreadId {
+        let Some(host) = self.host.as_deref() else { return ThreadId::local(&self.id) };
+        let key = self.id.strip_suffix(&format!("@{host}")).unwrap_or(&self.id);
+        ThreadId { host: Host::Remote(host.into()), key: key.into() }
+    }
+
     /// The report that would list it again. `now` is in seconds since the Unix epoch.
     pub fn to_report(&self, now: u64) -> Report {
-        let Self { id, agent, state, title, project, message, details, location, .. } =
-            self.clone();
+        let Self { agent, state, title, project, message, details, location, .. } = self.clone();
+        let id = self.thread_id().key;
         let report = Report { id, agent, state, title, project, ..Report::default() };
         Report { message, details, location, age: self.age(now), ..report }
     }

@@ -78,6 +78,7 @@ impl ActivityList {
             self.last_serial += 1;
             (before(now, report.age), self.last_serial)
         });
+        let news_at = continued.map_or(since, |old| old.news_at);
         let (old_title, old_project, old_location, old_details) =
             old.map(|old| (old.title, old.project, old.location, old.details)).unwrap_or_default();
         let mut activity = Activity {
@@ -97,6 +98,7 @@ impl ActivityList {
             counted_from: now,
             leaves_at: None,
             since,
+            news_at,
             serial,
         };
         activity.describe(report.message.as_deref(), *report.details);
@@ -127,8 +129,8 @@ impl ActivityList {
         Some(activity)
     }
 
-    fn remove_finished(&mut self, is_over: impl Fn(&Self, &Activity) -> bool) {
-        let over = self.finished().filter(|activity| is_over(self, activity));
+    fn remove_clearable(&mut self, is_over: impl Fn(&Self, &Activity) -> bool) {
+        let over = self.clearable().filter(|activity| is_over(self, activity));
         for id in over.map(|activity| activity.id.clone()).collect::<Vec<_>>() {
             self.remove(&id);
         }
@@ -141,6 +143,11 @@ impl ActivityList {
     /// The activities in review or failed, the most important first.
     fn finished(&self) -> impl Iterator<Item = &Activity> {
         self.in_state(State::Failed).chain(self.in_state(State::Review))
+    }
+
+    /// The activities that can be dismissed, and that expire.
+    fn clearable(&self) -> impl Iterator<Item = &Activity> {
+        self.finished().chain(self.in_state(State::Unreachable))
     }
 
     /// The threads that have come, changed or gone since the last call.
@@ -185,6 +192,13 @@ impl ActivityList {
         }
     }
 
+    /// Makes an activity's state count as news from now.
+    pub fn renew(&mut self, now: Instant, id: &ThreadId) {
+        if let Some(position) = self.position(id) {
+            self.activities[position].news_at = now;
+        }
+    }
+
     /// Notes the answer to a check, unless the thread's state has changed since it was made.
     pub fn set_attention(&mut self, id: &ThreadId, serial: u64, attention: Attention) {
         if let Some(position) = self.position(id).filter(|&it| self.activities[it].serial == serial)
@@ -225,8 +239,8 @@ impl ActivityList {
             let expiry = list.away_since.is_none().then(|| result.counted_from + clear_after);
             result.leaves_at.or(expiry)
         };
-        self.remove_finished(|list, result| end(list, result).is_some_and(|end| end <= now));
-        self.finished().filter_map(|result| end(self, result)).min()
+        self.remove_clearable(|list, result| end(list, result).is_some_and(|end| end <= now));
+        self.clearable().filter_map(|result| end(self, result)).min()
     }
 
     pub fn get(&self, id: &ThreadId) -> Option<&Activity> {
@@ -249,7 +263,7 @@ impl ActivityList {
     }
 
     pub fn dismiss_all(&mut self) {
-        self.remove_finished(|_, _| true);
+        self.remove_clearable(|_, _| true);
     }
 
     pub fn ranked(&self) -> &[Activity] {

@@ -164,6 +164,8 @@ pub struct Activity {
     pub attention: Attention,
     /// When it entered this state.
     pub since: Instant,
+    /// When this state became news. That is `since`, unless a lost link held it up.
+    pub news_at: Instant,
     /// Counts changes of state across the list, so it also orders two made at the same instant.
     pub serial: u64,
     /// When the times for folding and expiring began. It is moved past any time that the user was away.

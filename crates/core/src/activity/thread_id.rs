@@ -18,6 +18,14 @@ impl Host {
         Some(name)
     }
 
+    /// Where a thread works: `host:project`, or as much of that as there is.
+    pub fn place(&self, project: Option<&str>) -> Option<String> {
+        match (self.name(), project) {
+            (Some(host), Some(project)) => Some(format!("{host}:{project}")),
+            (host, project) => project.or(host).map(String::from),
+        }
+    }
+
     pub fn cannot_be_reached(&self) -> String {
         format!("{} can’t be reached", self.name().unwrap_or_default())
     }

@@ -43,7 +43,11 @@ fn headline(activity: &Activity) -> String {
         State::Unreachable => "can’t be reached",
         State::Working | State::Idle => "is working",
     };
-    format!("{} {verb}", crate::agents::label(&activity.agent))
+    let agent = crate::agents::label(&activity.agent);
+    match activity.id.host.name() {
+        Some(host) => format!("{agent} on {host} {verb}"),
+        None => format!("{agent} {verb}"),
+    }
 }
 
 /// Lists the counts that are not zero, as in "1 waiting, 2 done".

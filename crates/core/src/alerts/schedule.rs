@@ -171,8 +171,8 @@ impl AlertSchedule {
             for activity in in_state.take_while(|it| it.serial > known) {
                 self.last_serial = self.last_serial.max(activity.serial);
                 let is_old = context.is_starting
-                    || activity.since < self.started
-                    || activity.since + OLD < now;
+                    || activity.news_at < self.started
+                    || activity.news_at + OLD < now;
                 if !is_old || context.may_notify() {
                     self.pending.push(News::of(activity, now, !is_old));
                 }

@@ -4,7 +4,8 @@ use super::{headline, list_counts};
 use crate::activity::{ActivityList, State};
 use crate::model::text::shortened;
 
-const STATES: [State; 4] = [State::Waiting, State::Failed, State::Review, State::Working];
+const STATES: [State; 5] =
+    [State::Waiting, State::Failed, State::Review, State::Working, State::Unreachable];
 const LONGEST_TITLE: usize = 48;
 
 /// The state of all threads, as the tray shows it.
@@ -14,7 +15,7 @@ pub struct TrayStatus {
     pub state: State,
     pub is_quiet: bool,
     /// How many threads are in each of [`STATES`].
-    counts: [usize; 4],
+    counts: [usize; 5],
     /// A line of plain text on the most important thread that waits or has finished.
     pub detail: Option<String>,
 }

@@ -95,10 +95,15 @@ impl Core {
     pub(super) fn restore(&mut self, now: Instant, threads: Vec<KeptThread>) {
         let time = self.behavior.clock().unix_seconds(now);
         for thread in threads.into_iter().filter(|thread| thread.age(time) <= WEEK) {
-            let id = ThreadId::local(&thread.id);
+            let id = thread.thread_id();
+            let is_followed =
+                |name: &String| self.settings.remotes.iter().any(|it| it.name == *name);
             let has_moved_on = self.behavior.activities().get(&id).is_some();
-            if !thread.is_cleared && !has_moved_on {
-                self.follow_report(now, thread.to_report(time), thread.owner);
+            if !thread.is_cleared && !has_moved_on && thread.host.as_ref().is_none_or(is_followed) {
+                match id.host.clone() {
+                    Host::Local => self.follow_report(now, thread.to_report(time), thread.owner),
+                    remote => self.behavior.report(now, remote, thread.to_report(time)),
+                }
                 let latest = self.to_keep(&id);
                 let latest =
                     latest.map(|(it, began)| (KeptThread { since: thread.since, ..it }, began));
@@ -136,7 +141,6 @@ impl Core {
     fn to_keep(&self, id: &ThreadId) -> Option<(KeptThread, Instant)> {
         let activity = self.behavior.activities().get(id)?;
         let owner = match activity.state {
-            _ if id.host != Host::Local => return None,
             State::Review | State::Failed => None,
             State::Waiting => self.owners.get(id)?,
             State::Idle | State::Unreachable | State::Working => return None,

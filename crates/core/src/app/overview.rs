@@ -49,10 +49,11 @@ impl Core {
             let thread = if is_private { thread.without_text() } else { thread };
             OverviewEntry { key, can_visit, thread }
         };
-        let open = activities.in_state(State::Waiting).chain(activities.in_state(State::Working));
+        let open = [State::Waiting, State::Working, State::Unreachable];
+        let open = open.into_iter().flat_map(|state| activities.in_state(state));
         let open = open.take(MAX_ENTRIES).map(|it| {
             let thread = KeptThread::of(it, clock.unix_seconds(it.since), None);
-            entry(format!("open {}", it.id), KeptThread { id: it.id.to_string(), ..thread })
+            entry(format!("open {}", it.id), thread)
         });
         let results = self.journal.results(clock.unix_seconds(now)).take(MAX_ENTRIES);
         let results = results.map(|(key, it)| entry(format!("result {key}"), it.clone()));
@@ -66,7 +67,7 @@ impl Core {
         let time = self.behavior.clock().unix_seconds(now);
         let (_, kept) = self.journal.results(time).find(|(_, it)| it.id == id)?;
         let mut alone = ActivityList::default();
-        alone.report(now, kept.to_report(time));
+        alone.report_from(now, kept.thread_id().host, kept.to_report(time));
         alone.ranked().first().cloned().filter(Activity::has_window)
     }
 }

@@ -5,13 +5,18 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::{Core, Effect};
-use crate::activity::{AgentEvent, Host};
+use crate::activity::{AgentEvent, Host, ThreadId};
 use crate::model::diagnostic::{Diagnostic, Topic};
 use crate::remote::{LinkEvent, Remote};
 
-/// Each remote in the settings, by name.
+/// The remotes in the settings.
 #[derive(Default)]
-pub struct Remotes(BTreeMap<Arc<str>, RemoteStatus>);
+pub struct Remotes {
+    known: BTreeMap<Arc<str>, RemoteStatus>,
+    /// A name for each link that is no longer wanted, and whose last event has yet to come. A remote
+    /// that is changed keeps its name, so its old link's events would pass for the new one's.
+    ending: Vec<Arc<str>>,
+}
 
 struct RemoteStatus {
     remote: Remote,
@@ -24,7 +29,7 @@ struct RemoteStatus {
 impl Remotes {
     /// Each remote by its name, and after it those of its sources that have failed.
     pub fn sources(&self) -> impl Iterator<Item = Diagnostic> {
-        self.0.iter().flat_map(|(name, status)| {
+        self.known.iter().flat_map(|(name, status)| {
             let topic = Topic::Source(name.to_string());
             let link = match &status.link {
                 Ok(version) => Diagnostic::ok(topic, format!("connected, to relay {version}")),
@@ -42,9 +47,10 @@ impl Remotes {
 impl Core {
     /// Brings the links in line with the settings. A remote that is removed takes its threads along.
     pub(super) fn follow_remotes(&mut self, now: Instant) {
-        let (Remotes(known), wanted) = (&mut self.remotes, &self.settings.remotes);
+        let (Remotes { known, ending }, wanted) = (&mut self.remotes, &self.settings.remotes);
         let count = known.len();
         for (name, _) in known.extract_if(.., |_, status| !wanted.contains(&status.remote)) {
+            ending.push(Arc::clone(&name));
             self.behavior.forget_host(now, &Host::Remote(name));
         }
         if (count, known.len()) != (wanted.len(), wanted.len()) {
@@ -60,7 +66,13 @@ impl Core {
     }
 
     pub(super) fn handle_link(&mut self, now: Instant, name: Arc<str>, event: LinkEvent) {
-        let Some(status) = self.remotes.0.get_mut(&name) else { return };
+        if let Some(index) = self.remotes.ending.iter().position(|ending| *ending == name) {
+            if event == LinkEvent::Ended {
+                self.remotes.ending.swap_remove(index);
+            }
+            return;
+        }
+        let Some(status) = self.remotes.known.get_mut(&name) else { return };
         let host = Host::Remote(name);
         match event {
             LinkEvent::Connected(version) => {
@@ -78,6 +90,12 @@ impl Core {
             }
             LinkEvent::Agent(AgentEvent::SourceGone(name)) => _ = status.sources.remove(&name),
             LinkEvent::Agent(event) => self.handle_agent(now, host, event),
+            LinkEvent::Missed(report) => {
+                let id = ThreadId { host: host.clone(), key: report.id.clone() };
+                self.handle_agent(now, host, AgentEvent::Report(report));
+                self.behavior.note_missed(now, &id);
+            }
+            LinkEvent::Ended => {}
         }
     }
 }

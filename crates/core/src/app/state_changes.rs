@@ -48,7 +48,8 @@ impl StateChanges {
 
     fn find(&mut self, now: Instant, behavior: &Behavior) {
         let list = behavior.activities();
-        let newest = State::ALL.into_iter().filter_map(|state| list.in_state(state).next());
+        let states = State::ALL.into_iter().chain([State::Unreachable]);
+        let newest = states.filter_map(|state| list.in_state(state).next());
         let mark = (list.ranked().len(), newest.map(|it| it.serial).max());
         let before = std::mem::replace(&mut self.mark, mark);
         if before == mark {
@@ -64,8 +65,8 @@ impl StateChanges {
             // Last words that arrive late report their review again, with the same start.
             let is_repeat =
                 previous == activity.state && old.is_some_and(|old| old.since == activity.since);
-            let is_old = activity.since < self.began || now >= activity.since + OLD_AFTER;
-            if !is_repeat && !is_old {
+            let is_old = activity.news_at < self.began || now >= activity.news_at + OLD_AFTER;
+            if !is_repeat && (!is_old || previous == State::Unreachable) {
                 found.push((previous, activity.clone()));
             }
         }

@@ -84,6 +84,9 @@ impl Behavior {
         if !self.preferences.answering {
             return Err("Answering has been turned off in the settings");
         }
+        if self.lost_hosts.contains(&target.thread.host) {
+            return Err("Its machine can’t be reached, so nothing was sent");
+        }
         let Some(asked) = target.asked else {
             let can_reply = self.dialogs.steering(&target.thread).can_reply;
             let reply = can_reply.then_some(Some(InstructionKind::Reply(text)));

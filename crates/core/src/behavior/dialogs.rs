@@ -73,6 +73,7 @@ impl Dialogs {
     pub fn forget_host(&mut self, host: &Host) {
         self.open.retain(|id, _| id.host != *host);
         self.steering.retain(|id, _| id.host != *host);
+        self.folders.retain(|id, _| id.host != *host);
     }
 
     /// Hides again what was revealed.

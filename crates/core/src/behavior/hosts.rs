@@ -32,6 +32,11 @@ impl Behavior {
         self.refresh(now);
     }
 
+    /// Makes a thread's state news, though it began long ago.
+    pub fn note_missed(&mut self, now: Instant, id: &ThreadId) {
+        self.activities.renew(now, id);
+    }
+
     /// The host has reported all that is still at work, so its other threads have ended.
     pub fn drop_unreachable(&mut self, now: Instant, host: &Host) {
         self.drop_threads(now, self.threads_of(host, |state| state == State::Unreachable));

@@ -33,8 +33,8 @@ pub fn thread_items(activities: &ActivityList, is_private: bool) -> Vec<Item> {
     if unseen().nth(MAX_THREADS).is_some() {
         items.push(Item::action("More threads…", Action::Open(AppWindowKind::Activity)));
     }
-    let mut results = activities.in_state(State::Failed).chain(activities.in_state(State::Review));
-    if results.any(|result| !result.is_seen()) {
+    let clearable = [State::Failed, State::Review, State::Unreachable];
+    if clearable.into_iter().flat_map(|state| activities.in_state(state)).any(|it| !it.is_seen()) {
         items.push(Item::action("Dismiss all", Action::DismissAll));
     }
     if !items.is_empty() {
@@ -60,8 +60,9 @@ fn thread_label(activity: &Activity, is_private: bool) -> String {
     let state = state_label(activity.state, activity.message.as_deref());
     let title = activity.title.as_deref().filter(|_| !is_private);
     let title = one_line(title.unwrap_or(crate::agents::label(&activity.agent)), LONGEST_TITLE);
-    match &activity.project {
-        Some(project) => format!("{state}: {title} · {}", one_line(project, LONGEST_PROJECT)),
+    let project = activity.project.as_deref().map(|it| one_line(it, LONGEST_PROJECT));
+    match activity.id.host.place(project.as_deref()) {
+        Some(place) => format!("{state}: {title} · {place}"),
         None => format!("{state}: {title}"),
     }
 }

@@ -1,12 +1,15 @@
 //! Agents on other machines, each followed by a *relay* that runs there.
 
+mod backoff;
+mod history;
 mod reader;
 mod throttle;
 pub mod wire;
 
+pub use self::backoff::Backoff;
 pub use self::reader::{MAX_THREADS, RelayReader};
 pub use self::throttle::Throttle;
-use crate::activity::AgentEvent;
+use crate::activity::{AgentEvent, Report};
 
 const LONGEST_NAME: usize = 64;
 
@@ -27,8 +30,12 @@ pub enum LinkEvent {
     /// Its relay has reported every thread that is still at work.
     CaughtUp,
     Agent(AgentEvent),
+    /// A wait or a finish from while the link was down. It is news, however old it is.
+    Missed(Report),
     /// It can't be reached, for this reason.
     Lost(String),
+    /// The link was no longer wanted, and this is its last event.
+    Ended,
 }
 
 impl Remote {

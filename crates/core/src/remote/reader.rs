@@ -4,11 +4,14 @@
 //! was down is delivered, and only once.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::LinkEvent;
+use super::history::{History, Moment, ReportedChange};
 use super::wire::{PROTOCOL, PetMessage, RelayLine, RelayMessage, RemoteReport};
-use crate::activity::dialog::{Dialog, DialogId, Instruction, InstructionKind, Steering};
+use crate::activity::dialog::{
+    Dialog, DialogBody, DialogId, Instruction, InstructionKind, Steering,
+};
 use crate::activity::{AgentEvent, Details, Report, State, sanitize};
 use crate::model::diagnostic::{Diagnostic, Topic};
 use crate::model::text::one_line;
@@ -18,25 +21,19 @@ use crate::protocol::is_valid_id;
 pub const MAX_THREADS: usize = 128;
 const MAX_SOURCES: usize = 32;
 const LONGEST_WORD: usize = 40;
-/// How late a relay may report a finish, in milliseconds. A new link looks back this much further,
-/// and two finishes of a thread that are this close are the same one.
-const SLACK: u64 = 3000;
-/// An older state would make no alert, though the user could not have heard of it.
-const AGE_OF_NEWS: Duration = Duration::from_secs(5);
+/// The most files and warnings in a dialog. Empty ones would pass any limit on its text.
+const MAX_DIALOG_PARTS: usize = 256;
 const OLDEST: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// What the pet knows of one remote's threads.
 #[derive(Default)]
 pub struct RelayReader {
     connection: Connection,
-    /// How many connections there have been.
-    connections: u64,
-    /// The relay's time up to which everything has been heard.
-    heard_until: Option<u64>,
+    history: History,
+    /// Our time of day, in milliseconds since the Unix epoch.
+    now: u64,
     /// The listed threads and their states, the least recently changed first.
     threads: VecDeque<(String, State)>,
-    /// The latest finishes: each one's thread, time and connection.
-    finishes: VecDeque<(String, u64, u64)>,
 }
 
 /// What holds only until the link is lost.
@@ -44,6 +41,8 @@ pub struct RelayReader {
 struct Connection {
     has_greeted: bool,
     is_caught_up: bool,
+    /// The relay's time from which it is to report finishes.
+    since: Option<u64>,
     /// Each open dialog as the relay sent it, and its id here.
     dialogs: HashMap<String, (Dialog, DialogId)>,
     steered: HashSet<String>,
@@ -51,27 +50,33 @@ struct Connection {
 }
 
 impl RelayReader {
+    /// Call this before each line, so that a far clock that has been set is noticed.
+    pub fn set_clock(&mut self, time: SystemTime) {
+        let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        self.now = since_epoch.as_millis().try_into().unwrap_or(u64::MAX);
+    }
+
     /// Takes one line, and skips it if it makes no sense. Fails if the relay can't be understood.
     pub fn read(&mut self, line: &[u8]) -> Result<Vec<LinkEvent>, String> {
         let Ok(RelayLine { time, message }) = serde_json::from_slice(line) else {
             return Ok(Vec::new());
         };
+        let time = Moment { there: time, here: self.now };
         let events = match message {
             RelayMessage::Hello { oldest, newest, version } if !self.has_greeted() => {
-                return self.greet(oldest, newest, one_line(&version, LONGEST_WORD));
+                return self.greet(time, oldest, newest, one_line(&version, LONGEST_WORD));
             }
             _ if !self.has_greeted() => return Ok(Vec::new()),
             RelayMessage::CaughtUp if !self.connection.is_caught_up => {
                 self.connection.is_caught_up = true;
+                self.threads.retain(|(_, state)| *state != State::Unreachable);
                 vec![LinkEvent::CaughtUp]
             }
-            RelayMessage::Report(report) => {
-                self.report(time, report).into_iter().map(LinkEvent::Agent).collect()
-            }
+            RelayMessage::Report(report) => self.report(time, report),
             other => Vec::from_iter(self.event(other).map(LinkEvent::Agent)),
         };
         if self.connection.is_caught_up {
-            self.heard_until = Some(time);
+            self.history.note_heard(time);
         }
         Ok(events)
     }
@@ -82,15 +87,15 @@ impl RelayReader {
 
     /// The answer to the relay's hello.
     pub fn hello(&self) -> PetMessage {
-        PetMessage::Hello {
-            protocol: PROTOCOL,
-            since: self.heard_until.map(|it| it.saturating_sub(SLACK)),
-        }
+        PetMessage::Hello { protocol: PROTOCOL, since: self.connection.since }
     }
 
     /// Call this when the link is lost. No answer reaches a dialog of an earlier connection.
     pub fn disconnect(&mut self) {
         self.connection = Connection::default();
+        for (_, state) in self.threads.iter_mut().filter(|(_, state)| !state.is_finished()) {
+            *state = State::Unreachable;
+        }
     }
 
     /// The message that gives an instruction to the relay, unless its dialog or the link has gone.
@@ -105,6 +110,7 @@ impl RelayReader {
 
     fn greet(
         &mut self,
+        time: Moment,
         oldest: u32,
         newest: u32,
         version: String,
@@ -114,55 +120,58 @@ impl RelayReader {
         } else if oldest > PROTOCOL {
             return Err(format!("its relay ({version}) is too new; upgrade deskimp here"));
         }
-        (self.connection.has_greeted, self.connections) = (true, self.connections + 1);
+        (self.connection.has_greeted, self.connection.since) = (true, self.history.connect(time));
         Ok(vec![LinkEvent::Connected(version)])
     }
 
-    fn report(&mut self, time: u64, report: RemoteReport) -> Vec<AgentEvent> {
+    fn report(&mut self, time: Moment, report: RemoteReport) -> Vec<LinkEvent> {
         let RemoteReport { id, agent, state, title, project, message, details, launch, age_ms } =
             report;
-        let is_repeat = state.is_finished() && self.note_finish(&id, time.saturating_sub(age_ms));
-        if !is_valid_id(&id) || state == State::Unreachable || is_repeat {
+        if !is_valid_id(&id) || state == State::Unreachable {
             return Vec::new();
         }
-        let index = self.threads.iter().position(|(known, _)| *known == id);
-        let before = index.and_then(|index| self.threads.remove(index)).map(|(_, state)| state);
+        let message = message.as_deref().and_then(sanitize);
+        let change = ReportedChange {
+            thread: id.clone(),
+            state,
+            message: message.clone(),
+            reported: time,
+            age_ms,
+        };
+        let is_repeat =
+            state != State::Idle && self.history.note_change(change, !self.connection.is_caught_up);
+        if is_repeat && state.is_finished() {
+            return Vec::new();
+        }
+        self.threads.retain(|(known, _)| *known != id);
         if state != State::Waiting {
             self.connection.dialogs.remove(&id);
         }
         let mut events = Vec::new();
         if state != State::Idle {
-            events.extend(self.make_room());
+            events.extend(self.make_room().map(LinkEvent::Agent));
             self.threads.push_back((id.clone(), state));
         }
-        let is_news = self.heard_until.is_some() && (before != Some(state) || state.is_finished());
-        let age = Duration::from_millis(age_ms).min(if is_news { AGE_OF_NEWS } else { OLDEST });
+        let age = Duration::from_millis(age_ms).min(OLDEST);
         let report =
             Report { id, agent, state, title, project, message, launch, age, ..Report::default() };
-        events.push(AgentEvent::Report(Report { details: details_in(details), ..report }));
+        let report = Report { details: details_in(details), ..report };
+        let is_missed =
+            state > State::Working && !is_repeat && self.history.may_have_missed(age_ms);
+        events.push(match is_missed {
+            true => LinkEvent::Missed(report),
+            false => LinkEvent::Agent(AgentEvent::Report(report)),
+        });
         events
     }
 
-    /// Returns whether an earlier connection delivered this finish.
-    fn note_finish(&mut self, id: &str, time: u64) -> bool {
-        let is_same = |(known, then, connection): &(String, u64, u64)| {
-            known == id && then.abs_diff(time) <= SLACK && *connection != self.connections
-        };
-        let earlier =
-            self.finishes.iter().position(is_same).and_then(|it| self.finishes.remove(it));
-        if is_valid_id(id) {
-            self.finishes.truncate(MAX_THREADS);
-            self.finishes.push_front((id.into(), time, self.connections));
-        }
-        earlier.is_some()
-    }
-
-    /// At the limit, drops the thread that has mattered least for longest.
+    /// At the limit, drops the oldest result, which has most likely been seen, or else the oldest
+    /// of the least important threads.
     fn make_room(&mut self) -> Option<AgentEvent> {
         if self.threads.len() < MAX_THREADS {
             return None;
         }
-        let importance = |state: State| (!state.is_finished(), state);
+        let importance = |state: State| Some(state).filter(|state| !state.is_finished());
         let index =
             (0..self.threads.len()).min_by_key(|&index| importance(self.threads[index].1))?;
         let (id, _) = self.threads.remove(index)?;
@@ -178,7 +187,7 @@ impl RelayReader {
                 AgentEvent::Describe { id, message, details: details_in(details) }
             }
             RelayMessage::Dialog { id, dialog } => {
-                let dialog = serde_json::from_value(dialog).ok().filter(Dialog::fits_a_card);
+                let dialog = serde_json::from_value(dialog).ok().filter(can_be_shown);
                 AgentEvent::Dialog { dialog: self.adopt(&id, dialog).map(Box::new), id }
             }
             RelayMessage::Steering { id, steering } => {
@@ -219,7 +228,12 @@ impl RelayReader {
 }
 
 fn details_in(json: serde_json::Value) -> Box<Details> {
-    serde_json::from_value(json).unwrap_or_default()
+    Box::new(serde_json::from_value::<Details>(json).unwrap_or_default().bounded())
+}
+
+fn can_be_shown(dialog: &Dialog) -> bool {
+    let files = if let DialogBody::Files(files) = &dialog.body { files.len() } else { 0 };
+    files + dialog.warnings.len() <= MAX_DIALOG_PARTS && dialog.fits_a_card()
 }
 
 /// Adds a name to a set unless that is full. Returns whether it is in the set.

@@ -4,7 +4,8 @@
 //! skips those that it doesn't know. Times are milliseconds since the Unix epoch by the relay's
 //! clock, and the pet never compares them with its own.
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::activity::dialog::{AnsweringMode, Dialog, Instruction, InstructionId, Steering};
@@ -76,14 +77,23 @@ pub enum RelayMessage {
 pub struct RemoteReport {
     pub id: String,
     pub agent: String,
+    /// One from a later version reads as idle, so that the thread is not left as it was.
+    #[serde(deserialize_with = "or_default")]
     pub state: State,
     pub title: Option<String>,
     pub project: Option<String>,
     pub message: Option<String>,
     /// Read apart from the rest, so that a kind from a later version loses only the details.
     pub details: Value,
+    #[serde(deserialize_with = "or_default")]
     pub launch: Launch,
     pub age_ms: u64,
+}
+
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
+    json: D,
+) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(json)?).unwrap_or_default())
 }
 
 /// What the pet says.

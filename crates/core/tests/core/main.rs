@@ -14,6 +14,7 @@ mod kept;
 mod menus;
 mod properties;
 mod real_pets;
+mod remote;
 mod rig;
 mod stage;
 mod state_changes;

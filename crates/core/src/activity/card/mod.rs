@@ -123,10 +123,7 @@ impl CardContent {
             .and_then(|details| details.branch.clone().or(details.worktree.clone()))
             .filter(|checkout| activity.project.as_ref() != Some(checkout));
         let agent = crate::agents::label(&activity.agent);
-        let project = match (activity.id.host.name(), activity.project.clone()) {
-            (Some(host), Some(project)) => Some(format!("{host}:{project}")),
-            (host, project) => project.or(host.map(String::from)),
-        };
+        let project = activity.id.host.place(activity.project.as_deref());
         let needs_room = !is_open && (checkout.is_some() || activity.id.host != Host::Local);
         let (title, origin) = match (activity.title.clone().filter(|_| !is_private), &project) {
             // The mark stands for the agent where the host or the checkout needs the room.

@@ -3,7 +3,7 @@
 mod keys;
 mod property;
 mod replies;
-mod rig;
+pub mod rig;
 
 use deskimp_core::activity::dialog::{
     Answer, AnsweringMode, Dialog, DialogBody, DialogQuestion, FileDiff, InstructionKind,
