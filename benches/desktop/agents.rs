@@ -13,8 +13,8 @@ use testkit::test_pet;
 use crate::measure::{Cost, megabytes, print_times, time_until};
 
 const ROUNDS: usize = 40;
-const WORKING: u32 = 7;
-const WAITING: u32 = 6;
+pub const WORKING: u32 = 7;
+pub const WAITING: u32 = 6;
 const REVIEW: u32 = 8;
 
 pub fn desk_with(codex: &Rig, claude: &Config) -> Desk {
@@ -25,7 +25,7 @@ pub fn desk_with(codex: &Rig, claude: &Config) -> Desk {
     desk
 }
 
-fn time_to_row(desk: &Desk, row: u32, write: impl FnOnce()) -> Duration {
+pub fn time_to_row(desk: &Desk, row: u32, write: impl FnOnce()) -> Duration {
     sleep(Duration::from_millis(150));
     let start = Instant::now();
     write();

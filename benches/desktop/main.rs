@@ -12,12 +12,13 @@ mod offscreen;
 mod peer;
 mod pets;
 mod picker;
+mod remotes;
 mod sessions;
 mod strain;
 mod subject;
 
 fn main() {
-    let measurements: [(&str, fn()); 17] = [
+    let measurements: [(&str, fn()); 18] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("many", pets::many),
@@ -31,6 +32,7 @@ fn main() {
         ("history", agents::history),
         ("long-line", agents::long_line),
         ("sessions", sessions::many),
+        ("remotes", remotes::many),
         ("hook", agents::hook),
         ("picker", picker::many_pets),
         ("flood", strain::flood),

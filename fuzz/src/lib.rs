@@ -2,6 +2,7 @@
 
 mod invariants;
 pub mod mutator;
+mod resident;
 mod samples;
 mod targets;
 

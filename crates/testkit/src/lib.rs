@@ -8,6 +8,7 @@ pub mod fake_claude;
 pub mod fake_codex;
 pub mod fake_codex_daemon;
 pub mod fake_gallery;
+pub mod fake_relay;
 pub mod home;
 #[cfg(all(feature = "desktop", target_os = "linux"))]
 pub mod screen;

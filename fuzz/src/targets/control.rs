@@ -1,44 +1,24 @@
 //! Lines on the control socket, and what the core makes of their numbers and text.
 
-use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use deskimp_core::app::{Core, Event, LoadedPet, RequestId};
-use deskimp_core::model::geometry::{Rect, Size};
-use deskimp_core::model::input::Input;
-use deskimp_core::model::monitor::Monitor;
+use deskimp_core::app::{Event, RequestId};
 use deskimp_core::model::preferences::WIDTHS;
 use deskimp_core::model::scene::Scene;
-use deskimp_core::pet::choice::LoadReason;
 use deskimp_core::protocol::{Request, Response};
 use deskimp_core::settings::Settings;
-use deskimp_core::settings::state::PersistentState;
-use deskimp_pets::pet::Pet;
-use deskimp_pets::pet::frames::Frames;
-use deskimp_pets::pet::manifest::Manifest;
 use serde_json::json;
 
 use crate::invariants::assert_board_is_bounded;
+use crate::resident::{SCREEN, start_core};
 use crate::{Target, samples};
 
 pub const TARGET: Target =
     Target { name: "control", check, seeds, sources: &["fuzz/src/targets/control.rs"] };
 
-const SCREEN: Rect = Rect::new(-3000, 0, 3000, 2000);
-
-static FRAMES: LazyLock<Arc<Frames>> = LazyLock::new(|| {
-    let pet = Pet::describe(&Manifest::default(), None, Size::new(64, 88)).unwrap();
-    Arc::new(pet.cut_frames(&samples::sheet(64, 88), 48).unwrap())
-});
-
 fn check(input: &[u8]) {
     let now = Instant::now();
-    let mut core = Core::new(now, Settings::default(), PersistentState::default(), None);
-    let (bounds, logical_origin) = (SCREEN, (-2000.0, 0.0));
-    let monitor = Monitor { bounds, work_area: bounds, scale: 1.5, primary: true, logical_origin };
-    core.handle(now, Event::Input(Input::Monitors(vec![monitor])));
-    let (name, frames, reason) = ("pip".into(), Arc::clone(&FRAMES), LoadReason::Configured);
-    core.handle(now, Event::PetLoaded(LoadedPet { name, frames, reason, request: None }));
+    let mut core = start_core(now, Settings::default());
     for line in input.split(|&byte| byte == b'\n') {
         if let Ok(response) = serde_json::from_slice::<Response>(line) {
             let written = serde_json::to_vec(&response).unwrap();
