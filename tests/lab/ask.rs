@@ -49,12 +49,9 @@ fn a_prompt_reaches_the_agent_by_no_command_line(mut lab: Lab) {
         lab.desk.home.environment = [&environment[..], &[("ASKED", agent.into())]].concat();
         fs::write(&settings, format!("ask_agent = '{agent}'\nterminal = [{terminal:?}]")).unwrap();
         let state = home().join(".local/state/deskimp/ask");
-        fs::create_dir_all(&state).unwrap();
-        let used = serde_json::json!([[std::time::SystemTime::now(), project]]);
-        fs::write(state.join("projects.json"), used.to_string()).unwrap();
 
         let prompt = format!("!touch ran $1 !`touch ran` secret-for-{agent} S:approve");
-        let mut window = lab.desk.open(&["ask", &prompt]);
+        let mut window = lab.desk.open(&["ask", "--project", project.to_str().unwrap(), &prompt]);
         wait("the text has the focus", || window.wait_for("Prompt").focused);
         lab.desk.home.xdotool("key Return");
         wait(&format!("{agent} sends it to the model"), || {

@@ -110,6 +110,7 @@ fn slash_pet_works_the_pet_and_tells_the_model_nothing(mut lab: Lab) {
     pet("/pet hide", "swatch is hidden.");
     pet("/pet tinbot", "tinbot is on screen.");
     assert_eq!([&status()["pet"], &status()["visible"]], [&json!("tinbot"), &json!(true)]);
+    pet("/pet swatch", "swatch is on screen.");
     assert_eq!(requests(), "");
 
     // The listener has noticed the pet that started after it.
@@ -121,7 +122,7 @@ fn slash_pet_works_the_pet_and_tells_the_model_nothing(mut lab: Lab) {
     // The pet outlives Claude Code, and the listener does not.
     kill(&terminal.pid);
     wait("the listener ends", || running(LISTENER).is_empty());
-    assert_eq!(status()["pet"], "tinbot");
+    assert_eq!(status()["pet"], "swatch");
 
     fs::create_dir(home().join(".claude/commands")).unwrap();
     fs::write(home().join(".claude/commands/pet.md"), "Feed my own pet. S:plain").unwrap();
