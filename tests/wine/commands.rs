@@ -174,7 +174,7 @@ fn a_copy_of_a_home_shows_no_turn(mut desk: Bottle) {
     let prompt = json!({"type": "user.message", "data": {}, "timestamp": timestamp});
     write(".copilot-copy/session-state/a/events.jsonl", &format!("{prompt}\n"));
 
-    desk.start();
+    desk.launch();
     wait_for("the copies are followed", || {
         let status = desk.home.run(&["status"]);
         status.contains(".claude-copy") && status.contains(".copilot-copy")
