@@ -14,7 +14,8 @@ use deskimp_os::paths::Paths;
 use deskimp_os::processes::ExitWatch;
 use deskimp_os::{memory, process};
 
-use super::{App, window_finder};
+use super::App;
+use super::window_finder::{self, Relays};
 use crate::ask;
 use crate::ask::reply::link::Opening;
 use crate::control::client;
@@ -95,11 +96,18 @@ impl App {
             Effect::RunOnEvent(change) => self.on_event.send(*change),
             Effect::WatchProcess(pid) => self.watch_process(pid),
             Effect::UnwatchProcess(pid) => drop(self.exit_watches.remove(&pid)),
-            Effect::CheckFocus(threads) => window_finder::check_focus(threads, self.sender.clone()),
+            Effect::CheckFocus(threads) => {
+                let relays = Relays::of(&threads, &self.links, &self.relay_queries);
+                window_finder::check_focus(threads, relays, self.sender.clone())
+            }
             Effect::CheckTitles(threads) => {
                 window_finder::check_titles(threads, self.sender.clone())
             }
-            Effect::Visit(thread) => window_finder::visit(*thread, self.sender.clone()),
+            Effect::Visit(thread) => {
+                let relays =
+                    Relays::of(std::slice::from_ref(&thread), &self.links, &self.relay_queries);
+                window_finder::visit(*thread, relays, self.sender.clone())
+            }
             Effect::OpenWindow(window) => open_window(self.paths.clone(), window),
             Effect::OpenPetsFolder => self.open_pets_folder(),
             Effect::Alert(alert) => {

@@ -41,6 +41,7 @@ pub use on_event::check as check_on_event;
 use pet_loader::{PetLoader, ThumbnailLoader};
 use reply_windows::ReplyWindows;
 use settings_writer::SettingsWriter;
+use window_finder::RelayQueries;
 
 use crate::control::server::{self, Reply};
 use crate::control::status_feed::StatusFeed;
@@ -94,6 +95,7 @@ struct App {
     thumbnails: ThumbnailLoader,
     adapters: Option<Adapters>,
     links: Links,
+    relay_queries: RelayQueries,
     exit_watches: HashMap<u32, ExitWatch>,
     reply_windows: ReplyWindows,
     /// `None` on the headless desktop, whose tests must reach no sound server or bus.
@@ -112,15 +114,21 @@ impl App {
         let state = state_file::read(&paths.state_file());
         let wanted = settings.pet.clone().or_else(|| state.recent_pets.first().cloned());
         let (activity_writer, kept) = ActivityWriter::start(&paths);
+        let relay_queries = RelayQueries::default();
         let mut app = Self {
             pet_loader: PetLoader::start(&paths, &settings, wanted, sender.clone()),
             thumbnails: ThumbnailLoader::start(&paths, sender.clone()),
             fonts: LazyFonts::new(sender.clone()),
             on_event: EventRunner::new(&paths, on_event::TIME_LIMIT),
             links: Links::new(Arc::new({
-                let sender = sender.clone();
-                move |name, event| sender.event(Event::Link(name, event))
+                let (sender, queries) = (sender.clone(), relay_queries.clone());
+                move |name, event| {
+                    if let Some(event) = queries.intercept(&name, event) {
+                        sender.event(Event::Link(name, event));
+                    }
+                }
             })),
+            relay_queries,
             core: Core::new(now, settings, state, display),
             paths,
             sender,

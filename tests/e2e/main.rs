@@ -29,6 +29,7 @@ mod picker;
 mod picker_settings;
 mod privacy;
 mod reload;
+mod remote_terminals;
 mod restarts;
 mod resting;
 mod saving;

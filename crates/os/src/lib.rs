@@ -48,6 +48,7 @@ pub mod processes;
 pub mod program;
 pub mod proxy;
 pub mod rewrite;
+pub mod tcp;
 pub mod terminal;
 pub mod terminal_session;
 pub mod text_file;

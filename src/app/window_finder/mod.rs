@@ -2,6 +2,8 @@
 //! read its title. The rules are in the core's `activity::window`.
 
 mod probe;
+mod queries;
+mod remote;
 
 use std::ffi::OsStr;
 use std::sync::Mutex;
@@ -9,6 +11,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use deskimp_agents::{ancestry, multiplexer};
+use deskimp_core::activity::Host;
 use deskimp_core::activity::window::{FindWindowError, SoughtThread, TerminalProbe, TerminalView};
 use deskimp_core::app::Event;
 use deskimp_core::model::location::{SessionLocation, TerminalTab};
@@ -16,6 +19,8 @@ use deskimp_core::protocol::{Request, StateReport};
 use deskimp_os::process;
 
 use self::probe::DesktopProbe;
+pub use self::queries::RelayQueries;
+pub use self::remote::Relays;
 use super::message::MessageSender;
 
 /// A terminal takes a moment to show a tab that it was asked for.
@@ -35,21 +40,29 @@ pub fn complete_lineage(request: &mut Request) {
 }
 
 /// Brings the thread's pane, tab and window to the front, and tells the core how that went.
-pub fn visit(thread: SoughtThread, sender: MessageSender) {
+pub fn visit(thread: SoughtThread, relays: Relays, sender: MessageSender) {
     process::spawn_named("visit", move || {
-        let result = go_to(&thread);
+        let result = match thread.activity.id.host {
+            Host::Local => go_to(&thread),
+            Host::Remote(_) => relays.select(&thread).and_then(|route| {
+                go_to(&route.thread)?;
+                route.doubt.map_or(Ok(()), Err)
+            }),
+        };
         sender.event(Event::Visited(Box::new(thread.activity), result));
     });
 }
 
 /// Tells the core which of these threads are in the focused window.
-pub fn check_focus(threads: Vec<SoughtThread>, sender: MessageSender) {
+pub fn check_focus(threads: Vec<SoughtThread>, relays: Relays, sender: MessageSender) {
     process::spawn_named("focus", move || {
+        let remote = relays.ask_about_focus(&threads);
         let _turn = ONE_AT_A_TIME.lock();
         let probe = DesktopProbe::new();
         let focused = probe.focused();
         let found = threads.iter().filter_map(|thread| thread.sighting(focused?, &probe));
-        sender.event(Event::FocusChecked(found.collect()));
+        let remote = focused.into_iter().flat_map(|focused| remote.in_window(focused, &probe));
+        sender.event(Event::FocusChecked(found.chain(remote).collect()));
     });
 }
 

@@ -21,6 +21,9 @@ const STEADY_AFTER: Duration = Duration::from_secs(3);
 /// Carries a link's events to the pet, with its remote's name. It is called on the link's thread.
 pub type EmitLink = Arc<dyn Fn(Arc<str>, LinkEvent) + Send + Sync>;
 
+/// Sends a message to one relay without blocking, and returns whether it is on its way.
+pub type SendToRelay = Box<dyn Fn(&PetMessage) -> bool + Send>;
+
 /// The links to all remotes. Dropping this ends them.
 pub struct Links {
     links: Vec<Link>,
@@ -74,6 +77,13 @@ impl Links {
             let outcome = Err(format!("It was not sent to {name}"));
             state.emit(LinkEvent::Agent(AgentEvent::Outcome(id, outcome)));
         }
+    }
+
+    /// The remote of this name, and a way for another thread to send to its relay.
+    pub fn sender(&self, name: &str) -> Option<(Remote, SendToRelay)> {
+        let link = self.links.iter().find(|link| link.remote.name == name)?;
+        let state = Arc::clone(&link.state);
+        Some((link.remote.clone(), Box::new(move |message| lock(&state).send(message))))
     }
 
     /// Has each link that is down try again now. One that died in sleep soon falls silent.

@@ -7,4 +7,4 @@ pub mod relay;
 
 pub use self::command::shell_on;
 pub use self::connection::RelayConnection;
-pub use self::link::{EmitLink, Links};
+pub use self::link::{EmitLink, Links, SendToRelay};

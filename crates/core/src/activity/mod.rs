@@ -179,12 +179,18 @@ impl Activity {
 
     /// Whether there is a window to look for on this computer.
     pub fn has_window(&self) -> bool {
-        self.id.host == Host::Local && self.location != SessionLocation::Unknown
+        match self.id.host {
+            Host::Local => self.location != SessionLocation::Unknown,
+            Host::Remote(_) => self.location == SessionLocation::Remote,
+        }
     }
 
     /// Whether it has a window here whose focus can be checked.
     pub fn can_be_looked_at(&self) -> bool {
-        self.id.host == Host::Local && self.location.has_process()
+        match self.id.host {
+            Host::Local => self.location.has_process(),
+            Host::Remote(_) => self.has_window(),
+        }
     }
 
     /// The report that would make this activity again.

@@ -68,6 +68,7 @@ impl Core {
                 self.behavior.regain_host(now, &host);
             }
             LinkEvent::CaughtUp => self.behavior.drop_unreachable(now, &host),
+            LinkEvent::Located(..) => {}
             LinkEvent::Lost(cause) => {
                 status.link = Err(format!("can’t be reached: {cause}"));
                 status.sources.clear();

@@ -14,6 +14,8 @@ pub enum SessionLocation {
     Process(ProcessAncestry),
     /// An app opens it by address. The lineage, if known, is that app's.
     Link(String, Option<ProcessAncestry>),
+    /// In a process on another machine, whose relay can be asked where that is on show.
+    Remote,
 }
 
 impl SessionLocation {

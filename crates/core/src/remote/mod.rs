@@ -7,6 +7,7 @@ pub mod wire;
 pub use self::reader::{MAX_THREADS, RelayReader};
 pub use self::throttle::Throttle;
 use crate::activity::AgentEvent;
+use crate::activity::window::RemotePlace;
 
 const LONGEST_NAME: usize = 64;
 
@@ -27,6 +28,8 @@ pub enum LinkEvent {
     /// Its relay has reported every thread that is still at work.
     CaughtUp,
     Agent(AgentEvent),
+    /// Answers the query of this number about where threads are on show.
+    Located(u64, Vec<RemotePlace>),
     /// It can't be reached, for this reason.
     Lost(String),
 }

@@ -11,6 +11,7 @@ use super::wire::{PROTOCOL, PetMessage, RelayLine, RelayMessage, RemoteReport};
 use crate::activity::dialog::{Dialog, DialogId, Instruction, InstructionKind, Steering};
 use crate::activity::{AgentEvent, Details, Report, State, sanitize};
 use crate::model::diagnostic::{Diagnostic, Topic};
+use crate::model::location::SessionLocation;
 use crate::model::text::one_line;
 use crate::protocol::is_valid_id;
 
@@ -68,6 +69,7 @@ impl RelayReader {
             RelayMessage::Report(report) => {
                 self.report(time, report).into_iter().map(LinkEvent::Agent).collect()
             }
+            RelayMessage::Located { query, places } => vec![LinkEvent::Located(query, places)],
             other => Vec::from_iter(self.event(other).map(LinkEvent::Agent)),
         };
         if self.connection.is_caught_up {
@@ -119,8 +121,11 @@ impl RelayReader {
     }
 
     fn report(&mut self, time: u64, report: RemoteReport) -> Vec<AgentEvent> {
-        let RemoteReport { id, agent, state, title, project, message, details, launch, age_ms } =
-            report;
+        let location =
+            if report.has_process { SessionLocation::Remote } else { SessionLocation::Unknown };
+        let RemoteReport {
+            id, agent, state, title, project, message, details, launch, age_ms, ..
+        } = report;
         let is_repeat = state.is_finished() && self.note_finish(&id, time.saturating_sub(age_ms));
         if !is_valid_id(&id) || state == State::Unreachable || is_repeat {
             return Vec::new();
@@ -139,7 +144,11 @@ impl RelayReader {
         let age = Duration::from_millis(age_ms).min(if is_news { AGE_OF_NEWS } else { OLDEST });
         let report =
             Report { id, agent, state, title, project, message, launch, age, ..Report::default() };
-        events.push(AgentEvent::Report(Report { details: details_in(details), ..report }));
+        events.push(AgentEvent::Report(Report {
+            details: details_in(details),
+            location,
+            ..report
+        }));
         events
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::activity::dialog::{AnsweringMode, Dialog, Instruction, InstructionId, Steering};
+use crate::activity::window::RemotePlace;
 use crate::activity::{AgentEvent, Launch, Report, State};
 use crate::model::diagnostic::Diagnostic;
 
@@ -68,6 +69,11 @@ pub enum RelayMessage {
     SourceGone {
         name: String,
     },
+    /// Answers [`PetMessage::Locate`], with a place for each thread in the same order.
+    Located {
+        query: u64,
+        places: Vec<RemotePlace>,
+    },
 }
 
 /// A [`Report`] without what means something only on its own machine.
@@ -84,6 +90,8 @@ pub struct RemoteReport {
     pub details: Value,
     pub launch: Launch,
     pub age_ms: u64,
+    /// The relay knows its process, so [`PetMessage::Locate`] may find its terminal.
+    pub has_process: bool,
 }
 
 /// What the pet says.
@@ -101,6 +109,12 @@ pub enum PetMessage {
     Instruct {
         agent: String,
         instruction: Instruction,
+    },
+    /// Asks where these threads are on show. With `select`, their panes are selected first.
+    Locate {
+        query: u64,
+        threads: Vec<String>,
+        select: bool,
     },
 }
 
@@ -126,6 +140,7 @@ impl RelayMessage {
                 details,
                 launch,
                 age,
+                location,
                 ..
             }) => {
                 let details = json!(details.bounded());
@@ -140,6 +155,7 @@ impl RelayMessage {
                     details,
                     launch,
                     age_ms,
+                    has_process: location.has_process(),
                 })
             }
             AgentEvent::Retitle { id, title } => Self::Retitle { id, title },

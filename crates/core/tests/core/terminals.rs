@@ -3,6 +3,8 @@
 //! In these tests a thread's process is `N00`, its shell `N10` and its terminal's program `N20`. The
 //! id of a window is its program's pid, unless a test says otherwise.
 
+mod remote;
+
 use std::collections::HashMap;
 use std::time::Instant;
 
@@ -31,6 +33,8 @@ struct World {
     tabs: HashMap<u32, TabState>,
     /// The processes whose panes can't be told apart, other than by title.
     lookalikes: Vec<u32>,
+    /// By pid and name.
+    variables: HashMap<(u32, String), String>,
 }
 
 impl World {

@@ -1,5 +1,7 @@
 //! The relay: follows this machine's agents for a pet that is on another.
 
+mod locator;
+
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -10,6 +12,7 @@ use deskimp_core::remote::wire::{BEAT_EVERY, PetMessage, RelayLine, RelayMessage
 use deskimp_os::paths::Paths;
 use deskimp_os::process;
 
+use self::locator::Locator;
 use crate::{AdapterCommand, Adapters};
 
 /// How long the adapters get for their first look.
@@ -20,6 +23,8 @@ const FIRST_LOOK: Duration = Duration::from_secs(3);
 enum RelayInput {
     Pet(PetMessage),
     Agent(AgentEvent),
+    /// The locator's answer.
+    Located(RelayMessage),
     PetGone,
 }
 
@@ -39,12 +44,22 @@ pub fn run(
             .chain([RelayInput::PetGone])
             .try_for_each(|it| from_pet.send(it).ok());
     });
+    let located = sender.clone();
+    let mut locator = Locator::start(move |answer| _ = located.send(RelayInput::Located(answer)));
     let (mut adapters, mut caught_up_at) = (None, None);
     let mut beat_at = write(&mut output, RelayMessage::hello())?;
     loop {
         let due = caught_up_at.unwrap_or(beat_at);
         let message = match inputs.recv_timeout(due.saturating_duration_since(Instant::now())) {
-            Ok(RelayInput::Agent(event)) => RelayMessage::of(event),
+            Ok(RelayInput::Agent(event)) => {
+                locator.note(&event);
+                RelayMessage::of(event)
+            }
+            Ok(RelayInput::Pet(PetMessage::Locate { query, threads, select })) => {
+                locator.locate(query, &threads, select);
+                None
+            }
+            Ok(RelayInput::Located(answer)) => Some(answer),
             Ok(RelayInput::Pet(PetMessage::Hello { .. })) if adapters.is_none() => {
                 let sender = sender.clone();
                 let emit = Arc::new(move |event| _ = sender.send(RelayInput::Agent(event)));

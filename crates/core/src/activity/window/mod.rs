@@ -4,20 +4,29 @@
 //! [`TerminalProbe`], so the rules need no display.
 
 mod candidates;
+mod client_command;
+mod clients;
+mod logins;
 mod namesakes;
 mod probe;
 mod search;
 mod title;
 
+use serde::{Deserialize, Serialize};
+
+pub use self::client_command::ClientCommand;
+pub use self::clients::{ClientProcess, RemoteClients, Route};
+pub use self::logins::{LoginKind, LoginProbe, Logins, RemotePlace, RemoteTerminal};
 pub use self::namesakes::Namesakes;
 pub use self::probe::{PaneClient, PaneState, TabState, TerminalProbe};
 use self::search::WindowSearch;
 use self::title::TerminalTitle;
 use super::Activity;
-use crate::model::location::{Pane, SessionLocation, TerminalTab};
+use crate::model::location::{Pane, ProcessAncestry, SessionLocation, TerminalTab};
 
 /// Why a click did not lead to its thread, in the words that the card shows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FindWindowError {
     #[error("Can’t tell where this is running")]
     Unknown,
@@ -32,6 +41,12 @@ pub enum FindWindowError {
     Detached,
     #[error("It may be in another tab or pane")]
     OtherTab,
+    #[error("It may be in another terminal")]
+    OtherTerminal,
+    #[error("Can’t find a terminal connected to it")]
+    NotConnected,
+    #[error("Its machine doesn’t answer")]
+    NoAnswer,
 }
 
 /// A thread whose terminal is to be found.
@@ -72,6 +87,17 @@ pub struct Whereabouts {
     switching_windows: Vec<u64>,
     /// The title of the thread's own terminal, where that can be read.
     title: Option<String>,
+    /// The terminals that show it and lead to no window, such as logins over ssh. The best first.
+    windowless: Vec<WindowlessTerminal>,
+}
+
+/// A process that shows a thread, and has no window among its ancestors.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct WindowlessTerminal {
+    ancestry: ProcessAncestry,
+    /// There is a multiplexer between it and the thread.
+    is_multiplexed: bool,
+    shows_pane: bool,
 }
 
 impl From<FindWindowError> for Whereabouts {

@@ -5,7 +5,9 @@
 //! are those of the terminal that started it.
 
 use super::title::{self, TerminalTitle};
-use super::{FindWindowError, SoughtThread, TerminalProbe, TerminalView, Whereabouts};
+use super::{
+    FindWindowError, SoughtThread, TerminalProbe, TerminalView, Whereabouts, WindowlessTerminal,
+};
 use crate::model::location::{AppWindow, Multiplexer, Pane, ProcessAncestry, TerminalTab};
 
 /// How many multiplexers are followed, one inside another. A client can show its own session.
@@ -64,7 +66,15 @@ impl<P: TerminalProbe> WindowSearch<'_, P> {
                 self.in_possible_pane(pane, below_server.last().copied(), nesting)
             }
             Some(_) => FindWindowError::NoWindow.into(),
-            None => self.in_named_window(ancestry),
+            None => {
+                let mut found = self.in_named_window(ancestry);
+                found.windowless.extend(found.views.is_empty().then(|| WindowlessTerminal {
+                    ancestry: ancestry.clone(),
+                    is_multiplexed: false,
+                    shows_pane: true,
+                }));
+                found
+            }
         }
     }
 
@@ -169,6 +179,7 @@ impl<P: TerminalProbe> WindowSearch<'_, P> {
         }
         let mut found = Whereabouts { title: None, ..self.in_pane(named.clone(), nesting) };
         found.views.iter_mut().for_each(|view| view.shows_pane = false);
+        found.windowless.iter_mut().for_each(|terminal| terminal.shows_pane = false);
         let is_ruled_out = !possible.is_empty() && !possible.contains(&named);
         found.panes_to_select.retain(|pane| !is_ruled_out || *pane != named);
         found
@@ -200,6 +211,11 @@ impl<P: TerminalProbe> WindowSearch<'_, P> {
                 found.tab_to_select = outer.tab_to_select;
             }
             found.switching_windows.extend(outer.switching_windows);
+            found.windowless.extend(outer.windowless.into_iter().map(|it| WindowlessTerminal {
+                is_multiplexed: true,
+                shows_pane: it.shows_pane && client.shows_pane,
+                ..it
+            }));
             for view in outer.views {
                 let shows_pane = view.shows_pane && client.shows_pane;
                 found.views.push(TerminalView { shows_pane, ..view });
