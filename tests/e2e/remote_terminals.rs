@@ -37,7 +37,7 @@ impl FarSide {
         }
         let server = format!(
             "HostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\nStrictModes no\n\
-             AuthenticationMethods publickey\nPermitUserRC no\nPrintLastLog no\n\
+             AuthenticationMethods publickey\nPermitUserRC no\nPrintLastLog no\nLogLevel FATAL\n\
              SetEnv HOME={folder} XDG_RUNTIME_DIR={} CLAUDE_CONFIG_DIR={} PATH={}:/usr/bin:/bin\n",
             home.variable("XDG_RUNTIME_DIR"),
             claude.path("").display(),
@@ -137,6 +137,7 @@ fn a_click_leads_through_the_connection_that_shows_a_remote_thread(mut desk: Des
     assert!(desk.home.fail(&["go"], 1).contains("no terminal is attached"));
 
     // The agent's own variables still name the first connection.
+    far.tmux(&["select-window", "-t", "%1"]);
     let (_second, second) = far.open_terminal(&desk, &["alias"], attach);
     wait_for("tmux is attached", || shown_pane() == "%1\n");
     desk.activate(desk.app);
