@@ -30,6 +30,7 @@ mod picker_settings;
 mod privacy;
 mod reload;
 mod remote;
+mod remote_terminals;
 mod restarts;
 mod resting;
 mod saving;

@@ -9,6 +9,7 @@ pub mod wire;
 pub use self::backoff::Backoff;
 pub use self::reader::{MAX_THREADS, RelayReader};
 pub use self::throttle::Throttle;
+use crate::activity::window::RemotePlace;
 use crate::activity::{AgentEvent, Report};
 
 const LONGEST_NAME: usize = 64;
@@ -32,6 +33,8 @@ pub enum LinkEvent {
     Agent(AgentEvent),
     /// A wait or a finish from while the link was down. It is news, however old it is.
     Missed(Report),
+    /// Answers the query of this number about where threads are on show.
+    Located(u64, Vec<RemotePlace>),
     /// It can't be reached, for this reason.
     Lost(String),
     /// The link was no longer wanted, and this is its last event.

@@ -14,6 +14,7 @@ use crate::activity::dialog::{
 };
 use crate::activity::{AgentEvent, Details, Report, State, sanitize};
 use crate::model::diagnostic::{Diagnostic, Topic};
+use crate::model::location::SessionLocation;
 use crate::model::text::one_line;
 use crate::protocol::is_valid_id;
 
@@ -73,6 +74,7 @@ impl RelayReader {
                 vec![LinkEvent::CaughtUp]
             }
             RelayMessage::Report(report) => self.report(time, report),
+            RelayMessage::Located { query, places } => vec![LinkEvent::Located(query, places)],
             other => Vec::from_iter(self.event(other).map(LinkEvent::Agent)),
         };
         if self.connection.is_caught_up {
@@ -125,7 +127,9 @@ impl RelayReader {
     }
 
     fn report(&mut self, time: Moment, report: RemoteReport) -> Vec<LinkEvent> {
-        let RemoteReport { id, agent, state, title, project, message, details, launch, age_ms } =
+        let location =
+            if report.has_process { SessionLocation::Remote } else { SessionLocation::Unknown };
+        let RemoteReport { id, agent, state, title, project, message, details, launch, age_ms, .. } =
             report;
         if !is_valid_id(&id) || state == State::Unreachable {
             return Vec::new();
@@ -155,7 +159,7 @@ impl RelayReader {
         let age = Duration::from_millis(age_ms).min(OLDEST);
         let report =
             Report { id, agent, state, title, project, message, launch, age, ..Report::default() };
-        let report = Report { details: details_in(details), ..report };
+        let report = Report { details: details_in(details), location, ..report };
         let is_missed =
             state > State::Working && !is_repeat && self.history.may_have_missed(age_ms);
         events.push(match is_missed {

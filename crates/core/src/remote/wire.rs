@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::activity::dialog::{AnsweringMode, Dialog, Instruction, InstructionId, Steering};
+use crate::activity::window::RemotePlace;
 use crate::activity::{AgentEvent, Launch, Report, State};
 use crate::model::diagnostic::Diagnostic;
 
@@ -69,6 +70,11 @@ pub enum RelayMessage {
     SourceGone {
         name: String,
     },
+    /// Answers [`PetMessage::Locate`], with a place for each thread in the same order.
+    Located {
+        query: u64,
+        places: Vec<RemotePlace>,
+    },
 }
 
 /// A [`Report`] without what means something only on its own machine.
@@ -88,6 +94,8 @@ pub struct RemoteReport {
     #[serde(deserialize_with = "or_default")]
     pub launch: Launch,
     pub age_ms: u64,
+    /// The relay knows its process, so [`PetMessage::Locate`] may find its terminal.
+    pub has_process: bool,
 }
 
 fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(
@@ -111,6 +119,12 @@ pub enum PetMessage {
     Instruct {
         agent: String,
         instruction: Instruction,
+    },
+    /// Asks where these threads are on show. With `select`, their panes are selected first.
+    Locate {
+        query: u64,
+        threads: Vec<String>,
+        select: bool,
     },
 }
 
@@ -136,6 +150,7 @@ impl RelayMessage {
                 details,
                 launch,
                 age,
+                location,
                 ..
             }) => {
                 let details = json!(details.bounded());
@@ -150,6 +165,7 @@ impl RelayMessage {
                     details,
                     launch,
                     age_ms,
+                    has_process: location.has_process(),
                 })
             }
             AgentEvent::Retitle { id, title } => Self::Retitle { id, title },
