@@ -10,6 +10,7 @@ pub mod cli;
 mod control;
 mod desktop;
 mod picker;
+mod remotes;
 pub mod render;
 mod storage;
 mod ui;

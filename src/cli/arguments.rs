@@ -215,6 +215,9 @@ pub enum Command {
     /// What the mod runs that `connect claude` installs
     #[command(hide = true, subcommand)]
     ClaudeMod(super::claude_mod::ModCommand),
+    /// Follow the agents on other machines: over SSH, in WSL or in a container
+    #[command(subcommand)]
+    Remote(super::remote::RemoteCommand),
     /// Open a window to see, choose, get and set up pets
     Pets {
         /// The page to open on

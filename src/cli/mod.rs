@@ -19,6 +19,7 @@ mod pack;
 mod pets;
 mod preview;
 mod reference;
+mod remote;
 mod search;
 mod start;
 mod status;
@@ -112,6 +113,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
             return connect::disconnect(out, &paths, &agent, dry_run);
         }
         Some(Command::ClaudeMod(command)) => return claude_mod::run(out, &paths, command),
+        Some(Command::Remote(command)) => return remote::run(out, &paths, command),
         Some(Command::Pets { page }) => return crate::picker::open(&paths, page),
         Some(Command::Ask { text, agent, project }) => {
             return ask::run(&paths, text.unwrap_or_default(), agent, project);

@@ -6,6 +6,7 @@ use std::sync::{Arc, Once};
 use std::thread;
 
 use anyhow::{Context, anyhow};
+use deskimp_agents::remote::wsl;
 use deskimp_core::model::text::one_line;
 use deskimp_core::protocol::Request;
 use deskimp_core::settings::{Change, Settings};
@@ -51,6 +52,7 @@ impl<'a> ListedPet<'a> {
 }
 
 pub fn list(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<()> {
+    wsl::copy_pets(paths);
     let catalog = verified_catalog(paths, &settings_or_defaults(paths));
     catalog.unreadable.iter().for_each(|problem| tracing::warn!("{problem}"));
     let mut listed: Vec<_> = catalog.entries.iter().map(|entry| ListedPet::new(entry)).collect();
@@ -94,6 +96,7 @@ pub fn decoding_caveat(catalog: &Catalog) -> Option<String> {
 
 /// Switches the running pet, or else saves the choice in the settings.
 pub fn switch(paths: &Paths, typed: String) -> anyhow::Result<()> {
+    wsl::copy_pets(paths);
     if client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
         return Ok(());
     }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use deskimp_agents::remote::wsl;
 use deskimp_core::settings::Settings;
 use deskimp_os::paths::Paths;
+use deskimp_os::process;
 use deskimp_os::worker::{Task, Worker};
 use deskimp_pets::gallery::Location;
 use deskimp_pets::pet::Problem;
@@ -43,6 +45,11 @@ pub struct DecodeError {
 pub fn start(paths: &Paths, ctx: &egui::Context) -> Worker<DecodeError, CatalogSnapshot> {
     let paths = paths.clone();
     let watcher = Worker::start("catalog", ui::repainter(ctx), move |mut inbox, outbox| {
+        let (own_paths, alarm) = (paths.clone(), inbox.alarm());
+        process::spawn_named("wsl pets", move || {
+            wsl::copy_pets(&own_paths);
+            alarm();
+        });
         let (mut settings, mut catalog) = (Settings::default(), Catalog::default());
         let mut published: Option<CatalogSnapshot> = None;
         loop {

@@ -40,6 +40,22 @@ pub fn read(path: &Path, last: &Settings) -> Parsed {
 /// Writes one change, and refuses to touch a file that it cannot read whole. A lock orders
 /// deskimp's own processes, and anything that another program writes meanwhile is kept.
 pub fn write(path: &Path, change: &Change) -> anyhow::Result<()> {
+    write_with(path, |text| edit(text, change))
+}
+
+/// Fails if `edit` would refuse the file as it is now. Nothing is written.
+pub fn try_edit(path: &Path, edit: impl Fn(&str) -> Result<String, String>) -> anyhow::Result<()> {
+    let bytes = read_bytes(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = text_file::decode(&bytes.unwrap_or_default()).content;
+    parse(&text).with_context(|| path.display().to_string())?;
+    edit(&text).map(drop).map_err(|cause| anyhow!(cause))
+}
+
+/// As [`write`], for a change that depends on what the file says.
+pub fn write_with(
+    path: &Path,
+    edit: impl Fn(&str) -> Result<String, String>,
+) -> anyhow::Result<()> {
     let name = path.display();
     let (cannot_read, cannot_write) =
         (|| format!("cannot read {name}"), || format!("cannot write {name}"));
@@ -54,7 +70,7 @@ pub fn write(path: &Path, change: &Change) -> anyhow::Result<()> {
         if text.encoding == Encoding::NotUnicode {
             bail!("{name}: it is not Unicode text; save it as UTF-8");
         }
-        let edited = edit(&text.content, change).map_err(|cause| anyhow!("{name}: {cause}"))?;
+        let edited = edit(&text.content).map_err(|cause| anyhow!("{name}: {cause}"))?;
         // Check for a read-only file, which an atomic write would replace without noticing.
         if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
             bail!("{name} is read-only; make it writable, or make the change by hand");

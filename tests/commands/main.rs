@@ -4,5 +4,6 @@ mod autostart;
 mod basics;
 mod hooks;
 mod no_pet;
+mod remote;
 mod settings;
 mod terminal_text;

@@ -88,7 +88,14 @@ impl Paths {
     pub fn pet_roots(&self, listed_by_user: &[PathBuf]) -> Vec<PathBuf> {
         let standard =
             [self.pets_folder(), self.home.join(".petdex/pets"), self.codex_home.join("avatars")];
-        standard.into_iter().chain(listed_by_user.iter().map(|it| self.expand(it))).collect()
+        let listed = listed_by_user.iter().map(|it| self.expand(it));
+        let from_wsl = Some(self.wsl_pets_folder()).filter(|it| IS_WINDOWS || it.is_dir());
+        standard.into_iter().chain(listed).chain(from_wsl).collect()
+    }
+
+    /// Holds our copies of the pets that are in WSL distributions.
+    pub fn wsl_pets_folder(&self) -> PathBuf {
+        self.cache.join("wsl-pets")
     }
 
     /// The folder that a setting names. A relative path starts at the home folder, as `~` does.

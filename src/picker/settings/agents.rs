@@ -3,6 +3,7 @@
 use deskimp_agents::hooks::{HookAgent, HookStatus};
 use deskimp_core::agents::{AGENTS, AgentInfo};
 use deskimp_core::model::diagnostic::Topic;
+use deskimp_core::settings::Change;
 use egui::Ui;
 
 use super::worker::{SettingsCommand, SettingsFacts};
@@ -12,6 +13,11 @@ use crate::ui::widgets;
 
 impl SettingsForm {
     pub(super) fn agent_rows(&mut self, ui: &mut Ui, facts: &mut SettingsFacts) {
+        ui.add_enabled_ui(facts.unreadable.is_none(), |ui| {
+            let about =
+                ["Answer from cards", "Cards have buttons that allow, deny, reply and stop."];
+            self.switch_row(ui, about, facts.settings.preferences.answering, Change::Answering);
+        });
         let needs_hooks = |info: &&AgentInfo| {
             HookAgent::named(info.name).is_some_and(|it| !it.has_adapter() && !it.is_retired())
         };

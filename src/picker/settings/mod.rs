@@ -5,6 +5,7 @@ mod agents;
 mod alerts;
 mod hotkey_capture;
 mod recorder;
+mod remotes;
 mod terminal;
 mod worker;
 
@@ -17,6 +18,7 @@ use deskimp_core::settings::{Change, PACES};
 use deskimp_os::paths::Paths;
 use egui::{Color32, Event, Frame, Panel, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use recorder::HotkeyRecording;
+use remotes::RemotesSection;
 use worker::{CommandMessage, SettingsCommand, SettingsFacts, SettingsWorker};
 
 use super::layout::sentence;
@@ -33,6 +35,7 @@ pub struct SettingsPage {
     /// What the page shows, or `None` until the worker first reports it.
     facts: Option<SettingsFacts>,
     form: SettingsForm,
+    remotes: RemotesSection,
 }
 
 /// The page's edits in progress, and the worker that saves them.
@@ -60,7 +63,7 @@ impl SettingsPage {
             recording: None,
             typed_terminal: None,
         };
-        Self { facts: None, form }
+        Self { facts: None, form, remotes: RemotesSection::new(paths, ctx) }
     }
 
     /// Whether a hotkey is being recorded. While it is, the page takes every key.
@@ -76,12 +79,13 @@ impl SettingsPage {
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
-        let Self { facts, form } = self;
+        let Self { facts, form, remotes } = self;
         form.worker.receive(facts, &mut form.remark);
         // Refresh on focus, since nothing notifies us when a pet starts or a portal's dialog is
         // answered.
         if ui.input(|input| input.events.contains(&Event::WindowFocused(true))) {
             form.worker.send(SettingsCommand::Refresh);
+            remotes.look_for_distributions();
         }
         let Some(facts) = facts else { return };
         form.record(ui, facts.settings.hotkeys);
@@ -105,6 +109,11 @@ impl SettingsPage {
                     widgets::section(ui, "Alerts", |ui| form.alert_rows(ui, facts));
                 });
                 widgets::section(ui, "Agents", |ui| form.agent_rows(ui, facts));
+                ui.add_enabled_ui(facts.unreadable.is_none(), |ui| {
+                    widgets::section(ui, "Other machines", |ui| {
+                        remotes.rows(ui, &facts.settings.remotes)
+                    });
+                });
                 widgets::section(ui, "This computer", |ui| form.computer_rows(ui, facts));
             });
         });

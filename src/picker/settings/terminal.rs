@@ -40,9 +40,9 @@ impl SettingsForm {
     }
 }
 
-/// Parses the terminal field. Spaces separate words, and quotes keep one together. Nothing else is
+/// Splits a typed command. Spaces separate words, and quotes keep one together. Nothing else is
 /// special, so that a Windows path can be typed as it is.
-fn parse_field(text: &str) -> TerminalChoice {
+pub(super) fn split_words(text: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for character in text.chars() {
         match quote {
@@ -56,6 +56,11 @@ fn parse_field(text: &str) -> TerminalChoice {
         }
     }
     words.extend(word);
+    words
+}
+
+fn parse_field(text: &str) -> TerminalChoice {
+    let words = split_words(text);
     match words.as_slice() {
         [] => TerminalChoice::Detect,
         [name] => TerminalChoice::Named(name.clone()),

@@ -55,6 +55,7 @@ impl ConnectionHandle {
 impl RelayConnection {
     /// Starts the relay there. Nothing may be sent before its hello, since `sh` would read that.
     pub fn open(remote: &Remote) -> Result<Self, String> {
+        super::wsl::check_running(remote)?;
         let (mut child, tree) = ProcessTree::spawn(&mut super::shell_on(remote))
             .map_err(|error| format!("cannot run {}: {error}", remote.prefix()[0]))?;
         let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());

@@ -4,6 +4,9 @@ mod command;
 mod connection;
 mod link;
 pub mod relay;
+mod script;
+pub mod setup;
+pub mod wsl;
 
 pub use self::command::shell_on;
 pub use self::connection::RelayConnection;

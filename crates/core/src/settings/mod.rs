@@ -9,6 +9,7 @@ mod parse;
 mod pending;
 mod privacy;
 mod read;
+mod remotes;
 pub mod state;
 mod table;
 pub mod template;
@@ -18,6 +19,7 @@ pub use edit::edit;
 pub use parse::{Parsed, parse};
 pub use pending::PendingChanges;
 pub use privacy::Doubt;
+pub use remotes::RemoteEdit;
 pub use table::{CLEAR_AFTER_MINUTES, Change, PACES, Settings};
 
 /// The `terminal` setting: the terminal in which the prompt starts an agent.

@@ -9,7 +9,7 @@ use toml_edit::{Document, Item, Key};
 use super::galleries::{Gallery, Location};
 use super::privacy::{self, Doubt};
 use super::table::ROWS;
-use super::{Settings, read, template};
+use super::{Settings, read, remotes, template};
 use crate::model::text::{folded, one_line};
 
 /// The settings in force, and what is wrong with the file that they came from.
@@ -138,6 +138,10 @@ fn gallery_named(folded_key: &str) -> Option<Gallery> {
 
 /// Stores one line's value in the settings, or says why it is ignored.
 fn apply(settings: &mut Settings, key: &str, item: &Item) -> Result<(), String> {
+    if folded(key) == remotes::KEY {
+        settings.remotes = remotes::read_item(item)?;
+        return Ok(());
+    }
     let value = item.as_value().ok_or("settings belong at the top of the file, in no section")?;
     let mut key = folded(key);
     if let Some(gallery) = gallery_named(&key) {

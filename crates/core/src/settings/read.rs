@@ -137,9 +137,11 @@ pub fn command(value: &Value) -> Result<Vec<String>, String> {
 
 /// Reads a table of names, each with the words that run a program there.
 pub fn remotes(value: &Value) -> Result<Vec<Remote>, String> {
-    let table = value.as_inline_table().ok_or(r#"write { box = ["ssh", "box"] }"#)?;
+    const HOW: &str = r#"write { box = [], web = ["docker", "exec", "-i", "web"] }"#;
+    let table = value.as_inline_table().ok_or(HOW)?;
     let remote = |(name, words): (&str, &Value)| {
-        Remote::check_name(name)?;
+        super::remotes::check_name(name)?;
+        words.as_array().ok_or(HOW)?;
         Ok(Remote { name: name.into(), command: command(words)? })
     };
     table.iter().map(remote).collect()
