@@ -5,6 +5,9 @@ use std::process::{Command, Stdio};
 use deskimp_core::remote::Remote;
 use deskimp_os::processes;
 
+/// A login that is not interactive often lacks the user's own folders on its `PATH`.
+pub const SET_PATH: &str = r#"PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin""#;
+
 /// None of these weakens a check. Forwardings are left to the user's own sessions, and we never
 /// become their master, since ending ours would then end theirs. The time limits are longer
 /// than our own, and end an `ssh` on a dead link if the pet was killed.

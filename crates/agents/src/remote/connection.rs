@@ -14,10 +14,9 @@ use deskimp_os::background::ProcessTree;
 use deskimp_os::process;
 use deskimp_os::timed_reader::TimedReader;
 
-/// A login that is not interactive often lacks the user's own folders on its `PATH`. The `echo` ends
-/// any line that a start-up file has left open, which would spoil the hello.
-const START_RELAY: &str = "PATH=\"$PATH:$HOME/.local/bin:$HOME/.cargo/bin\"; \
-    command -v deskimp >/dev/null || { echo 'deskimp is not installed there' >&2; exit 127; }; \
+use super::command::SET_PATH;
+
+const START_RELAY: &str = "command -v deskimp >/dev/null || { echo 'deskimp is not installed there' >&2; exit 127; }; \
     echo; exec deskimp relay\n";
 /// How many messages may wait for a relay that has stopped reading.
 const MAX_UNSENT: usize = 32;
@@ -55,13 +54,14 @@ impl ConnectionHandle {
 impl RelayConnection {
     /// Starts the relay there. Nothing may be sent before its hello, since `sh` would read that.
     pub fn open(remote: &Remote) -> Result<Self, String> {
+        super::wsl::check_running(remote)?;
         let (mut child, tree) = ProcessTree::spawn(&mut super::shell_on(remote))
             .map_err(|error| format!("cannot run {}: {error}", remote.prefix()[0]))?;
         let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut input, output), errors) = streams.expect("all three streams are piped");
         let (unsent, outbox) = mpsc::sync_channel::<String>(MAX_UNSENT);
         process::spawn_named("link-writer", move || {
-            for line in [START_RELAY.into()].into_iter().chain(outbox) {
+            for line in [format!("{SET_PATH}; {START_RELAY}")].into_iter().chain(outbox) {
                 let _ = input.write_all(line.as_bytes());
             }
             // No handle is left that could signal its id. A command that we may not kill, such as
