@@ -16,6 +16,7 @@ use deskimp_os::timed_reader::TimedReader;
 
 use super::command::SET_PATH;
 
+/// The `echo` ends any line that a start-up file has left open, which would spoil the hello.
 const START_RELAY: &str = "command -v deskimp >/dev/null || { echo 'deskimp is not installed there' >&2; exit 127; }; \
     echo; exec deskimp relay\n";
 /// How many messages may wait for a relay that has stopped reading.
