@@ -37,6 +37,18 @@ host_target() {
   rustc -vV | sed -n 's/^host: //p'
 }
 
+# The relay is linked with musl, statically, so that it starts on any Linux.
+relay_target() {
+  echo "$(uname -m)-unknown-linux-musl"
+}
+
+# Prints the path in DESKIMP_RELAY, or else that of the relay that `build-relay` has built.
+find_relay() {
+  local relay="${DESKIMP_RELAY:-$built/$(relay_target)/relay/deskimp-relay}"
+  [[ -f "$relay" ]] || fail "there is no $relay. Run: packaging/build-relay"
+  echo "$relay"
+}
+
 # The date that files are given, so that one commit and one binary always give the same package.
 source_date() {
   echo "${SOURCE_DATE_EPOCH:-$(git -C "$root" log -1 --format=%ct 2>/dev/null || date +%s)}"

@@ -7,9 +7,10 @@
 mod app;
 mod ask;
 pub mod cli;
-mod control;
 mod desktop;
 mod picker;
 pub mod render;
 mod storage;
 mod ui;
+
+use deskimp_agents::control;

@@ -28,7 +28,7 @@ jobs:
       - run: git config --global --add safe.directory "$PWD"
       - run: scripts/install-packages package
       - run: cargo build --release --locked
-      - run: packaging/check target/release/deskimp
+      - run: packaging/check target/release/deskimp "$(packaging/build-relay)"
       - run: packaging/deb && packaging/tarball
       - name: Install, run and remove the .deb
         run: |

@@ -38,6 +38,9 @@ deskimp is linked with the Rust standard library (MIT OR Apache-2.0, copyright
 The Rust Project Contributors) and with the crates below, all unmodified. The
 source of each is published in Rust's package registry under the name and
 version given. Their licence texts follow the list.
+
+On Linux, deskimp-relay is linked with some of the same crates, and with the
+musl C library (MIT, copyright 2005-2020 Rich Felker, et al.).
 """
 
 

@@ -7,8 +7,10 @@ source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 # Lays them out under a prefix. The binary is run, since it writes its own manual and completions.
 stage() {
   local binary="$1" prefix="$2" zsh_folder="$3"
-  local share="$prefix/share" icon side
+  local share="$prefix/share" icon side relay
+  relay="$(find_relay)"
   install -D -m 755 "$binary" "$prefix/bin/deskimp"
+  install -D -m 755 "$relay" "$prefix/lib/deskimp/deskimp-relay"
   add_documents "$share/doc/deskimp" "$(host_target)"
 
   mkdir -p "$share/applications"

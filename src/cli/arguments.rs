@@ -1,17 +1,15 @@
 //! Commands and flags. Scripts depend on these names.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
-use deskimp_agents::hooks::HookAgent;
-use deskimp_core::activity::State;
-use deskimp_core::agents::{self, AGENTS};
 use deskimp_core::model::preferences::WIDTHS;
 use deskimp_core::protocol::Request;
-use deskimp_os::terminal;
+use deskimp_relay::arguments::{
+    ConnectArguments, ExecArguments, HookArguments, StateArguments, agent_parser,
+};
 
 use crate::desktop::RendererChoice;
 
@@ -130,30 +128,7 @@ pub enum Command {
     },
     /// Play one of the pet's sounds, to hear what it is like
     Sound(super::alerts::SoundArguments),
-    /// Tell the running pet what a script or agent is doing; "idle" ends the activity
-    ///
-    /// Working and waiting last until the next report with the same id. Review and failed also end
-    /// once they are seen.
-    #[command(after_help = "Example:
-  deskimp state working --id deploy --title \"Deploy the shop\"
-  deskimp state failed --id deploy --message \"The disk is full\"")]
-    State {
-        /// "waiting" needs the user, and "review" is done
-        #[arg(value_parser = state_parser(), ignore_case = true)]
-        state: State,
-        /// Tells this activity from others [default: default]
-        #[arg(long, allow_hyphen_values = true)]
-        id: Option<String>,
-        /// What the work is
-        #[arg(long, allow_hyphen_values = true)]
-        title: Option<String>,
-        /// What it needs, or why it failed
-        #[arg(long, allow_hyphen_values = true)]
-        message: Option<String>,
-        /// The project it belongs to
-        #[arg(long, allow_hyphen_values = true)]
-        project: Option<String>,
-    },
+    State(StateArguments),
     /// Say what the pet is showing, and list the activities
     Status {
         /// Print JSON
@@ -181,22 +156,7 @@ pub enum Command {
         /// Its id from `deskimp status`; all of them if left out
         id: Option<String>,
     },
-    /// Run a command, and show it as working, then as done or failed
-    ///
-    /// Its input, output and exit code are passed on, whether or not the pet is running.
-    #[command(after_help = "Example:
-  deskimp exec --title Tests -- make test")]
-    Exec {
-        /// Tells this activity from others [default: a new one]
-        #[arg(long, allow_hyphen_values = true)]
-        id: Option<String>,
-        /// What the work is [default: the command, up to the first word that may be secret]
-        #[arg(long, allow_hyphen_values = true)]
-        title: Option<String>,
-        /// The program and its arguments. No shell is involved
-        #[arg(required = true, trailing_var_arg = true)]
-        command: Vec<OsString>,
-    },
+    Exec(ExecArguments),
     /// Add deskimp's hooks to an agent's settings
     ///
     /// It shows the change, keeps a backup and leaves your own entries alone. Copilot CLI needs no
@@ -205,16 +165,10 @@ pub enum Command {
     Connect(ConnectArguments),
     /// Take deskimp's hooks out of an agent's settings
     Disconnect(ConnectArguments),
-    /// Pass on an agent's event from standard input. The hooks run this; it always exits 0
-    Hook {
-        #[arg(help = agents::one_of(HookAgent::ALL.map(HookAgent::name)))]
-        agent: String,
-        /// The event's name, if the input doesn't give it
-        event: Option<String>,
-    },
+    Hook(HookArguments),
     /// What the mod runs that `connect claude` installs
     #[command(hide = true, subcommand)]
-    ClaudeMod(super::claude_mod::ModCommand),
+    ClaudeMod(deskimp_relay::claude_mod::ModCommand),
     /// Open a window to see, choose, get and set up pets
     Pets {
         /// The page to open on
@@ -235,7 +189,9 @@ pub enum Command {
     },
     /// What `ask` has the terminal run
     #[command(hide = true)]
-    AskStart { ticket: PathBuf },
+    AskStart {
+        ticket: PathBuf,
+    },
     /// What the pet runs at a click on Reply
     #[command(hide = true, name = crate::ask::reply::COMMAND)]
     ReplyWindow,
@@ -265,32 +221,9 @@ pub enum Command {
     },
     /// What the packages are built with
     #[command(hide = true)]
-    ManPages { folder: PathBuf },
-}
-
-/// The arguments of `deskimp connect` and `deskimp disconnect`.
-#[derive(clap::Args)]
-pub struct ConnectArguments {
-    /// Whose settings to change
-    #[arg(value_parser = agent_parser(), ignore_case = true)]
-    pub agent: String,
-    /// Show the change without making it
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-/// Parses the command line, and exits on bad usage. A hook exits 0 even then, since an agent takes
-/// exit code 2 to mean "block this".
-pub fn parse() -> Arguments {
-    Arguments::try_parse().unwrap_or_else(|error| {
-        if !error.use_stderr() {
-            error.exit();
-        }
-        // `say` escapes control characters, which matters because the message quotes the arguments.
-        terminal::say(error.render().to_string().trim_end());
-        let is_hook = std::env::args_os().nth(1).is_some_and(|word| word == "hook");
-        std::process::exit(if is_hook { 0 } else { error.exit_code() })
-    })
+    ManPages {
+        folder: PathBuf,
+    },
 }
 
 /// Turns the arguments of `move` into a request, or exits with a usage error.
@@ -316,21 +249,6 @@ fn size_request(text: &str) -> Result<Request, String> {
             WIDTHS.end()
         )),
     }
-}
-
-fn agent_parser() -> PossibleValuesParser {
-    let mut names: Vec<_> = AGENTS.iter().map(|agent| agent.name).collect();
-    names.sort_unstable();
-    PossibleValuesParser::new(names)
-}
-
-fn state_parser() -> impl TypedValueParser<Value = State> {
-    PossibleValuesParser::new(State::ALL.map(State::name)).try_map(|name| {
-        State::ALL
-            .into_iter()
-            .find(|state| state.name().eq_ignore_ascii_case(&name))
-            .ok_or("no such state")
-    })
 }
 
 #[cfg(test)]

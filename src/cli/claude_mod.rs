@@ -1,37 +1,15 @@
 //! `claude-mod`: what our mod runs from inside Claude Code.
 
-use std::io::{self, Write};
-use std::sync::mpsc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::io::Write;
 
 use anyhow::Context;
-use deskimp_agents::claude::listener_payload;
-use deskimp_agents::waiting_hook;
-use deskimp_core::agents::CLAUDE;
 use deskimp_core::protocol::Request;
 use deskimp_os::paths::Paths;
-use deskimp_os::{process, socket};
-use serde_json::Value;
+use deskimp_relay::claude_mod::{ModCommand, listen};
 
 use super::{detach, pets};
-use crate::control::{client, watch};
+use crate::control::client;
 use crate::desktop::RendererChoice;
-
-/// The pause after a pet has let go of us, as one that is still starting does. It doubles each time.
-const FIRST_PAUSE: Duration = Duration::from_millis(50);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-/// A pet that held the connection for this long had accepted it.
-const ACCEPTED_AFTER: Duration = Duration::from_secs(2);
-
-/// A subcommand of `claude-mod`.
-#[derive(clap::Subcommand)]
-pub enum ModCommand {
-    /// Carry out /pet
-    Pet { argument: String },
-    /// Print each order from the pet as a line, and read its outcome as a line
-    Listen,
-}
 
 pub fn run(out: &mut impl Write, paths: &Paths, command: ModCommand) -> anyhow::Result<()> {
     match command {
@@ -63,31 +41,4 @@ fn pet(paths: &Paths, argument: String) -> anyhow::Result<String> {
         (true, _) => format!("{} is on screen.", status.pet),
         (false, _) => format!("{} is hidden.", status.pet),
     })
-}
-
-/// Passes orders from whichever pet is running to the mod, until the mod closes our input.
-fn listen(out: &mut impl Write, paths: &Paths) -> anyhow::Result<()> {
-    let (sender, outcomes) = mpsc::channel();
-    process::spawn_named("mod", move || {
-        io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
-        std::process::exit(0);
-    });
-    let (mut outcome, mut pause) = (Value::Null, FIRST_PAUSE);
-    loop {
-        if !matches!(socket::connect(paths), Ok(Some(_))) && watch::wait_for_pet(paths).is_ok() {
-            pause = FIRST_PAUSE;
-        }
-        let (payload, start) = (listener_payload(outcome.take()), Instant::now());
-        let order = waiting_hook::ask(paths, CLAUDE.name, payload);
-        if order.is_some() || start.elapsed() > ACCEPTED_AFTER {
-            pause = FIRST_PAUSE;
-        }
-        if let Some(order) = order {
-            writeln!(out, "{order}")?;
-            outcome = serde_json::from_str(&outcomes.recv()?)?;
-        } else {
-            thread::sleep(pause);
-            pause = (pause * 2).min(LONGEST_PAUSE);
-        }
-    }
 }

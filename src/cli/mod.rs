@@ -6,13 +6,10 @@ mod ask;
 mod autostart;
 mod check;
 mod claude_mod;
-mod connect;
 mod detach;
 mod doctor;
-mod exec;
 mod go;
 mod hatch;
-mod hook;
 mod install;
 mod logging;
 mod pack;
@@ -23,23 +20,22 @@ mod search;
 mod start;
 mod status;
 
-use std::io;
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, ConnectArguments};
-use deskimp_agents::opencode;
-use deskimp_core::activity::sanitize;
-use deskimp_core::protocol::{Request, StateReport};
+use arguments::{Arguments, Command};
+use deskimp_core::protocol::Request;
 use deskimp_os::log_file::LogFile;
 use deskimp_os::paths::Paths;
 use deskimp_os::{memory, terminal};
+use deskimp_relay::arguments::ConnectArguments;
+use deskimp_relay::{connect, exec, hook, state};
 use logging::FILE_ONLY;
 
 use crate::control::client;
 
 pub fn main() -> ExitCode {
     memory::prefer_small_footprint();
-    let arguments = arguments::parse();
+    let arguments: Arguments = deskimp_relay::arguments::parse();
     let paths = Paths::from_environment();
     let has_window = matches!(
         arguments.command,
@@ -48,17 +44,13 @@ pub fn main() -> ExitCode {
     logging::start(paths.as_ref().ok().filter(|_| has_window).map(|it| LogFile(it.log_file())));
     // The commands matched here must work without a home folder, and some set their own exit codes.
     let result = match arguments.command {
-        Some(Command::Exec { id, title, command }) => return exec::run(id, title, &command),
+        Some(Command::Exec(arguments)) => return exec::run(arguments),
         Some(Command::AskStart { ticket }) => match crate::ask::start::run(&ticket) {
             Ok(code) => return code,
             Err(error) => Err(error),
         },
-        Some(Command::Hook { agent, event }) if opencode::is_wait(&agent, event.as_deref()) => {
-            opencode::wait_for_pet();
-            Ok(())
-        }
-        Some(Command::Hook { agent, event }) => {
-            hook::run(&agent, event);
+        Some(Command::Hook(arguments)) => {
+            hook::run(arguments);
             Ok(())
         }
         Some(Command::Completions { shell }) => {
@@ -69,14 +61,7 @@ pub fn main() -> ExitCode {
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
-        // A closed pipe is no failure: the reader, such as `head`, has all that it wants.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if deskimp_relay::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!(target: FILE_ONLY, "{error:#}");
             terminal::say(format_args!("deskimp: {error:#}"));
@@ -118,21 +103,15 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         }
         Some(Command::ReplyWindow) => return crate::ask::reply::run(&paths),
         Some(
-            Command::Exec { .. }
-            | Command::Hook { .. }
+            Command::Exec(_)
+            | Command::Hook(_)
             | Command::AskStart { .. }
             | Command::Completions { .. }
             | Command::ManPages { .. },
         ) => {
             unreachable!("`main` runs these")
         }
-        Some(Command::Relay) => {
-            return Ok(deskimp_agents::remote::relay::run(
-                &paths,
-                io::BufReader::new(io::stdin()),
-                terminal::stdout(),
-            )?);
-        }
+        Some(Command::Relay) => return deskimp_relay::serve(&paths),
         Some(Command::Show) => Request::Show,
         Some(Command::Hide) => Request::Hide,
         Some(Command::Toggle) => Request::Toggle,
@@ -144,18 +123,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Sound(arguments)) => return alerts::play(arguments),
         Some(Command::Mini { on }) => Request::Mini { on },
         Some(Command::Dismiss { id }) => Request::Dismiss { id },
-        Some(Command::State { state, id, title, message, project }) => {
-            // The pet would cut these too, but a request has a limit on its size.
-            let [title, message, project] = [title, message, project].map(|text| sanitize(&text?));
-            Request::State(StateReport {
-                state,
-                id,
-                title,
-                message,
-                project,
-                ..StateReport::default()
-            })
-        }
+        Some(Command::State(arguments)) => return state::run(&paths, arguments),
     };
     client::send(&paths, &request).map(drop)
 }

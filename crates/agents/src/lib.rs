@@ -19,6 +19,7 @@ pub mod checkout;
 pub mod claude;
 pub mod clock;
 pub mod codex;
+pub mod control;
 pub mod copilot;
 pub mod gemini;
 mod home_copy;

@@ -5,7 +5,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use deskimp_core::protocol::MAX_REQUEST_BYTES;
@@ -16,12 +16,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::ancestry;
+use crate::control::client;
 
 /// Each holds a descriptor, so any more are released at once.
 const MAX_WAITING: usize = 128;
 const MAX_ANSWER_BYTES: u64 = 4 << 20;
 /// How long a hook that does not read its answer may hold up an adapter.
 const WRITE_TIME: Duration = Duration::from_secs(1);
+/// How many relays in a row may send one hook on to another.
+const MAX_REDIRECTS: usize = 16;
 
 static WAITING: AtomicUsize = AtomicUsize::new(0);
 
@@ -42,14 +45,19 @@ pub fn ask(paths: &Paths, agent: &str, payload: Value) -> Option<Value> {
     if line.len() > MAX_REQUEST_BYTES {
         return None;
     }
-    let stream = socket::connect(paths).ok()??;
+    let mut responses = (0..=MAX_REDIRECTS).map_while(|_| ask_once(paths, &line));
+    responses.find(|response| response["ask_again"] != true)?.get_mut("answer").map(Value::take)
+}
+
+fn ask_once(paths: &Paths, line: &str) -> Option<Value> {
+    let stream = client::connect_receiver(paths).ok()??;
     if !own_program::is_run_by(socket::peer_pid(&stream)?) {
         return None;
     }
     (&stream).write_all(line.as_bytes()).ok()?;
     let mut line = String::new();
     BufReader::new((&stream).take(MAX_ANSWER_BYTES)).read_line(&mut line).ok()?;
-    serde_json::from_str::<Value>(&line).ok()?.get_mut("answer").map(Value::take)
+    serde_json::from_str(&line).ok()
 }
 
 /// The pet's end of a hook that waits. Dropping every clone releases it with no answer.
@@ -98,13 +106,35 @@ impl WaitingHook {
 
     /// Gives the hook its answer, and returns whether that was sent. Only the first is.
     pub fn answer(&self, answer: Value) -> bool {
-        let line = json!({"ok": true, "answer": answer}).to_string() + "\n";
+        self.respond(&json!({"ok": true, "answer": answer}))
+    }
+
+    /// Has the hook ask again, of whoever gets this machine's hooks now.
+    pub(crate) fn redirect(&self) {
+        self.respond(&json!({"ok": false, "ask_again": true}));
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakHook {
+        WeakHook(Arc::downgrade(&self.0))
+    }
+
+    fn respond(&self, response: &Value) -> bool {
+        let line = response.to_string() + "\n";
         let stream = self.stream().take();
         stream.is_some_and(|stream| (&stream).write_all(line.as_bytes()).is_ok())
     }
 
     fn stream(&self) -> MutexGuard<'_, Option<Stream>> {
         self.0.stream.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Refers to a [`WaitingHook`] without keeping it from being released.
+pub(crate) struct WeakHook(Weak<Connection>);
+
+impl WeakHook {
+    pub(crate) fn upgrade(&self) -> Option<WaitingHook> {
+        self.0.upgrade().map(WaitingHook)
     }
 }
 

@@ -8,10 +8,13 @@ use crate::alerts::QuietPeriod;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Rect;
 use crate::model::hotkey::HotkeyAction;
-use crate::model::location::ProcessAncestry;
+use crate::model::location::{ProcessAncestry, SessionLocation};
 
 pub const MAX_REQUEST_BYTES: usize = 64 << 10;
 pub const LONGEST_ID: usize = 200;
+const DEFAULT_ID: &str = "default";
+const DEFAULT_AGENT: &str = "script";
+const MAX_LINEAGE_BYTES: usize = 1024;
 
 /// Whether a script or a relay may give a thread this id.
 pub fn is_valid_id(id: &str) -> bool {
@@ -112,6 +115,35 @@ pub struct StateReport {
     pub launch: Option<Launch>,
     /// From our own hooks. Its form may change.
     pub details: Option<Box<Details>>,
+}
+
+impl StateReport {
+    /// The report with its defaults filled in, and its process. The error says why it is refused.
+    pub fn checked(self) -> Result<(Report, Option<u32>), String> {
+        let id = self.id.unwrap_or_else(|| DEFAULT_ID.into());
+        if self.state == State::Unreachable {
+            return Err("only a lost link makes a thread unreachable".into());
+        }
+        if !is_valid_id(&id) {
+            return Err(format!("an id is 1 to {LONGEST_ID} characters on one line"));
+        }
+        if self.lineage.as_ref().is_some_and(|lineage| lineage.bytes() > MAX_LINEAGE_BYTES) {
+            return Err(format!("a lineage may be at most {MAX_LINEAGE_BYTES} bytes"));
+        }
+        let report = Report {
+            id,
+            agent: self.agent.unwrap_or_else(|| DEFAULT_AGENT.into()),
+            state: self.state,
+            title: self.title,
+            project: self.project,
+            message: self.message,
+            details: self.details.unwrap_or_default(),
+            location: self.lineage.map_or(SessionLocation::Unknown, SessionLocation::Process),
+            launch: self.launch.unwrap_or_default(),
+            ..Report::default()
+        };
+        Ok((report, self.pid))
+    }
 }
 
 /// The pet's answer to a request.

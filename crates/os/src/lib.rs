@@ -21,7 +21,7 @@
 //!   (not on Linux).
 //!
 //! `sys_family` is `unix` or `windows`, and provides `background`, `companion`, `exit`,
-//! `file_version`, `job`, `opener`, `program` and `socket`.
+//! `file_version`, `job`, `opener`, `program`, `relay_socket` and `socket`.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 pub mod atomic;
@@ -67,7 +67,7 @@ use self::linux as sys;
 #[cfg(target_os = "macos")]
 use self::macos as sys;
 pub use self::sys::{locks, memory};
-pub use self::sys_family::socket;
+pub use self::sys_family::{relay_socket, socket};
 #[cfg(unix)]
 use self::unix as sys_family;
 #[cfg(windows)]

@@ -90,6 +90,22 @@ pub struct TranscriptPosition {
 }
 
 impl GeminiHook {
+    pub(crate) fn thread(&self) -> &str {
+        &self.id
+    }
+
+    pub(crate) fn begins_turn(&self) -> bool {
+        matches!(self.event, HookEvent::TurnBegan { .. })
+    }
+
+    pub(crate) fn ends_turn(&self) -> bool {
+        matches!(self.event, HookEvent::TurnEnded(_))
+    }
+
+    pub(crate) fn ends_session(&self) -> bool {
+        self.event == HookEvent::SessionEnded
+    }
+
     /// Reads the payload of the named event. Call it in the hook's own process, while Gemini waits.
     /// Returns `None` for an event that changes nothing.
     pub fn read(event: &str, payload: &Value) -> Option<Self> {

@@ -78,7 +78,7 @@ impl Details {
     }
 
     /// Takes from `earlier` what is left out here and outlasts a change of state.
-    pub(super) fn or_lasting(self, earlier: Self) -> Self {
+    pub fn or_lasting(self, earlier: Self) -> Self {
         // A report that names the folder has looked at its checkout too.
         let is_fresh = self.folder.is_some();
         Self {

@@ -5,12 +5,7 @@ use std::time::Instant;
 use super::{Core, Effect};
 use crate::activity::{Activity, AgentEvent, Host, Report, State, ThreadId};
 use crate::behavior::tips;
-use crate::model::location::SessionLocation;
-use crate::protocol::{HandedOver, LONGEST_ID, StateReport, is_valid_id};
-
-const DEFAULT_ID: &str = "default";
-const DEFAULT_AGENT: &str = "script";
-const MAX_LINEAGE_BYTES: usize = 1024;
+use crate::protocol::{HandedOver, StateReport};
 
 impl Core {
     pub(super) fn handle_agent(&mut self, now: Instant, host: Host, event: AgentEvent) {
@@ -61,50 +56,15 @@ impl Core {
         now: Instant,
         report: StateReport,
     ) -> Result<(), String> {
-        let StateReport {
-            state,
-            id,
-            title,
-            message,
-            project,
-            agent,
-            pid,
-            lineage,
-            launch,
-            details,
-        } = report;
-        let id = id.unwrap_or_else(|| DEFAULT_ID.into());
-        if state == State::Unreachable {
-            return Err("only a lost link makes a thread unreachable".into());
-        }
-        if !is_valid_id(&id) {
-            return Err(format!("an id is 1 to {LONGEST_ID} characters on one line"));
-        }
-        if lineage.as_ref().is_some_and(|lineage| lineage.bytes() > MAX_LINEAGE_BYTES) {
-            return Err(format!("a lineage may be at most {MAX_LINEAGE_BYTES} bytes"));
-        }
+        let (mut report, pid) = report.checked()?;
         // A script must not put its own words around an agent's request.
-        if state == State::Waiting && self.behavior.has_dialog(&ThreadId::local(&id)) {
+        if report.state == State::Waiting && self.behavior.has_dialog(&ThreadId::local(&report.id))
+        {
             return Ok(());
         }
-        let (words, answer) = self.early_last_words.take(&id, state).unzip();
-        let (message, mut details) = (message.or(words), details.unwrap_or_default());
-        details.subject = details.subject.or(answer.flatten());
-        let agent = agent.unwrap_or_else(|| DEFAULT_AGENT.into());
-        let location = lineage.map_or(SessionLocation::Unknown, SessionLocation::Process);
-        let launch = launch.unwrap_or_default();
-        let report = Report {
-            id,
-            agent,
-            state,
-            title,
-            project,
-            message,
-            details,
-            location,
-            launch,
-            ..Report::default()
-        };
+        let (words, answer) = self.early_last_words.take(&report.id, report.state).unzip();
+        report.message = report.message.or(words);
+        report.details.subject = report.details.subject.or(answer.flatten());
         self.follow_report(now, report, pid);
         Ok(())
     }

@@ -8,6 +8,7 @@ pub mod job;
 mod listener;
 pub mod opener;
 pub mod program;
+pub mod relay_socket;
 mod signal;
 pub mod socket;
 pub mod termination;

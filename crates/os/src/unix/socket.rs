@@ -32,7 +32,14 @@ pub fn connect(paths: &Paths) -> io::Result<Option<Stream>> {
 pub(super) fn find(paths: &Paths) -> io::Result<Option<(PathBuf, Stream)>> {
     let linked = fs::read_link(socket_link(paths)).ok();
     let addresses = socket_folders(paths).map(|folder| folder.join(SOCKET_NAME));
-    for address in addresses.into_iter().chain(linked) {
+    connect_to_first(addresses.into_iter().chain(linked))
+}
+
+/// Connects to the first of these sockets that is this user's, and that somebody listens on.
+pub(super) fn connect_to_first(
+    addresses: impl Iterator<Item = PathBuf>,
+) -> io::Result<Option<(PathBuf, Stream)>> {
+    for address in addresses {
         // In a shared temporary folder, someone else could have put a socket or a link at our address.
         let is_ours = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.uid() == user_id());
         if !address.ancestors().take(2).all(is_ours) {

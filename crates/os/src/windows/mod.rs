@@ -14,6 +14,7 @@ pub mod opener;
 mod pipe;
 pub mod processes;
 pub mod program;
+pub mod relay_socket;
 pub mod socket;
 pub mod terminal_session;
 pub mod trash;

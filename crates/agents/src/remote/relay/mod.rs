@@ -1,36 +1,58 @@
-//! The relay: follows this machine's agents for a pet that is on another.
+//! The relay: follows this machine's agents and scripts for a pet that is on another.
+
+mod gemini_turn;
+mod output;
+mod reports;
+mod script_thread;
+mod service;
+mod spool;
 
 use std::io::{self, BufRead, Write};
-use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
 
 use deskimp_core::activity::AgentEvent;
-use deskimp_core::remote::wire::{BEAT_EVERY, PetMessage, RelayLine, RelayMessage};
+use deskimp_core::protocol::Request;
+use deskimp_core::remote::wire::{PetMessage, RelayMessage};
 use deskimp_os::paths::Paths;
 use deskimp_os::process;
 
-use crate::{AdapterCommand, Adapters};
+use self::output::RelayOutput;
+pub(crate) use self::reports::keep_for_later;
+use self::service::RelayService;
+use crate::control::server::Reply;
+use crate::{AdapterCommand, WaitingHook};
 
+/// Why anything but a report is refused.
+pub const NEEDS_PET: &str =
+    "no pet is running here, only a relay; do this on the machine that shows the pet";
 /// How long the adapters get for their first look.
 const FIRST_LOOK: Duration = Duration::from_secs(3);
+/// How long clients that had connected get to send their reports, once the socket has gone.
+const LAST_CALL: Duration = Duration::from_millis(100);
 
 /// What the relay's loop waits for.
 #[allow(clippy::large_enum_variant, reason = "nearly all are agents' events, and none is kept")]
 enum RelayInput {
     Pet(PetMessage),
     Agent(AgentEvent),
+    Request(Request, Reply),
+    /// A hook that waits, with its agent's name.
+    WaitingHook(String, WaitingHook),
+    ProcessEnded(u32),
+    FilesChanged,
     PetGone,
 }
 
-/// Serves one pet on these streams, until its input ends.
+/// Serves one pet on these streams, until its input ends or a signal asks us to.
 pub fn run(
     paths: &Paths,
     input: impl BufRead + Send + 'static,
-    mut output: impl Write,
+    output: impl Write + Send + 'static,
 ) -> io::Result<()> {
     let (sender, inputs) = mpsc::channel();
-    let from_pet = sender.clone();
+    let (from_pet, signals) = (sender.clone(), sender.clone());
+    process::on_termination(move || _ = signals.send(RelayInput::PetGone));
     process::spawn_named("pet", move || {
         let lines = input.split(b'\n').map_while(Result::ok);
         let messages = lines.filter_map(|line| serde_json::from_slice(&line).ok());
@@ -39,46 +61,71 @@ pub fn run(
             .chain([RelayInput::PetGone])
             .try_for_each(|it| from_pet.send(it).ok());
     });
-    let (mut adapters, mut caught_up_at) = (None, None);
-    let mut beat_at = write(&mut output, RelayMessage::hello())?;
+    let (mut output, mut service) = (RelayOutput::start(output), None);
+    let result = serve(paths, &sender, &inputs, &mut output, &mut service);
+    if let Some(service) = &mut service {
+        wind_down(service, &inputs);
+    }
+    output.close();
+    result
+}
+
+fn serve(
+    paths: &Paths,
+    sender: &Sender<RelayInput>,
+    inputs: &Receiver<RelayInput>,
+    output: &mut RelayOutput,
+    service: &mut Option<RelayService>,
+) -> io::Result<()> {
+    let mut caught_up_at = None;
+    output.send(RelayMessage::hello())?;
     loop {
-        let due = caught_up_at.unwrap_or(beat_at);
-        let message = match inputs.recv_timeout(due.saturating_duration_since(Instant::now())) {
-            Ok(RelayInput::Agent(event)) => RelayMessage::of(event),
-            Ok(RelayInput::Pet(PetMessage::Hello { .. })) if adapters.is_none() => {
-                let sender = sender.clone();
-                let emit = Arc::new(move |event| _ = sender.send(RelayInput::Agent(event)));
-                adapters = Some(Adapters::start(paths, Vec::new(), emit));
+        let due = caught_up_at.unwrap_or(output.beat_at);
+        let input = inputs.recv_timeout(due.saturating_duration_since(Instant::now()));
+        match (input, &mut *service) {
+            (Ok(RelayInput::PetGone) | Err(RecvTimeoutError::Disconnected), _) => return Ok(()),
+            (Ok(RelayInput::Pet(PetMessage::Hello { since, .. })), None) => {
+                *service = Some(RelayService::start(paths, since, sender));
                 caught_up_at = Some(Instant::now() + FIRST_LOOK);
-                None
             }
-            Ok(RelayInput::Pet(message)) => {
-                match (message, &adapters) {
-                    (PetMessage::Answering { mode }, Some(adapters)) => {
-                        adapters.set_answering(mode)
-                    }
-                    (PetMessage::Instruct { agent, instruction }, Some(adapters)) => {
-                        adapters.send(&agent, AdapterCommand::Instruct(instruction))
-                    }
-                    _ => {}
-                }
-                None
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                Some(caught_up_at.take().map_or(RelayMessage::Beat, |_| RelayMessage::CaughtUp))
-            }
-            Ok(RelayInput::PetGone) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
-        };
-        if let Some(message) = message {
-            beat_at = write(&mut output, message)?;
+            (Ok(input), Some(service)) => handle(service, input),
+            (Ok(_), None) => {}
+            (Err(RecvTimeoutError::Timeout), _) => output
+                .send(caught_up_at.take().map_or(RelayMessage::Beat, |_| RelayMessage::CaughtUp))?,
+        }
+        for event in service.iter_mut().flat_map(RelayService::take_events) {
+            RelayMessage::of(event).map_or(Ok(()), |message| output.send(message))?;
         }
     }
 }
 
-/// Returns when the next line is due at the latest.
-fn write(output: &mut impl Write, message: RelayMessage) -> io::Result<Instant> {
-    let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-    output.write_all((serde_json::to_string(&RelayLine { time, message })? + "\n").as_bytes())?;
-    output.flush()?;
-    Ok(Instant::now() + Duration::from_secs(BEAT_EVERY))
+fn handle(service: &mut RelayService, input: RelayInput) {
+    match input {
+        RelayInput::Agent(event) => service.reports.note_adapter_event(event),
+        RelayInput::Pet(PetMessage::Answering { mode }) => service.adapters.set_answering(mode),
+        RelayInput::Pet(PetMessage::Instruct { agent, instruction }) => {
+            service.adapters.send(&agent, AdapterCommand::Instruct(instruction))
+        }
+        // The pet gets a report even if the spool could not be written.
+        RelayInput::Request(request, reply) => {
+            reply.send(service.reports.record(request).map(drop))
+        }
+        RelayInput::WaitingHook(agent, hook) => service.hold(&agent, hook),
+        RelayInput::ProcessEnded(pid) => service.reports.note_exit(pid),
+        RelayInput::FilesChanged => service.handle_changed_files(),
+        RelayInput::Pet(_) | RelayInput::PetGone => {}
+    }
+}
+
+/// Stops listening, and puts the reports that were on their way in the spool.
+fn wind_down(service: &mut RelayService, inputs: &Receiver<RelayInput>) {
+    service.stop_listening();
+    let end = Instant::now() + LAST_CALL;
+    while let Ok(input) = inputs.recv_timeout(end.saturating_duration_since(Instant::now())) {
+        match input {
+            RelayInput::Request(..) => handle(service, input),
+            RelayInput::WaitingHook(_, hook) => hook.redirect(),
+            _ => {}
+        }
+    }
 }

@@ -113,7 +113,7 @@ fn identity(path: &Path) -> Option<FileIdentity> {
     FileVersion::of(path).map(|version| version.identity)
 }
 
-fn make_private(folder: &Path) -> anyhow::Result<()> {
+pub fn make_private(folder: &Path) -> anyhow::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let metadata = folder.symlink_metadata()?;
     ensure!(metadata.is_dir() && metadata.uid() == user_id(), "it is not a folder of this user's");

@@ -19,7 +19,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-use self::bound_socket::{BoundSocket, OwnFile, listen};
+use self::bound_socket::{BoundSocket, OwnFile};
+pub(super) use self::bound_socket::{listen, make_private};
 use self::removal_watch::RemovalWatch;
 use super::socket::{self, Stream, host_name, poll, socket_link};
 use crate::paths::{Paths, fingerprint};

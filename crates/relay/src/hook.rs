@@ -7,14 +7,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use deskimp_agents::claude;
+use deskimp_agents::control::client;
 use deskimp_agents::hooks::{self, Caller, HookAgent};
 use deskimp_agents::jsonl::read_object;
+use deskimp_agents::{claude, opencode};
 use deskimp_core::agents::CLAUDE;
 use deskimp_os::paths::Paths;
 use deskimp_os::terminal;
 
-use crate::control::client;
+use crate::arguments::HookArguments;
 
 /// How long a hook waits for more input, or for a hung pet whose queue is full.
 const GIVE_UP_AFTER: Duration = Duration::from_millis(500);
@@ -30,8 +31,11 @@ impl Read for SignallingInput {
     }
 }
 
-pub fn run(agent: &str, event: Option<String>) {
-    let Some(agent) = HookAgent::named(agent) else { return };
+pub fn run(HookArguments { agent, event }: HookArguments) {
+    if opencode::is_wait(&agent, event.as_deref()) {
+        return opencode::wait_for_pet();
+    }
+    let Some(agent) = HookAgent::named(&agent) else { return };
     if agent.name() == CLAUDE.name {
         if let Some(decision) = claude::run_hook(io::stdin()) {
             let _ = writeln!(terminal::stdout(), "{decision}");

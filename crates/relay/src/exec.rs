@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
+use deskimp_agents::control::client;
 use deskimp_agents::project_name;
 use deskimp_core::activity::{State, sanitize};
 use deskimp_core::model::secrets::command_summary;
@@ -16,14 +17,14 @@ use deskimp_os::job::{ForegroundJob, JobExit};
 use deskimp_os::paths::Paths;
 use deskimp_os::{process, terminal};
 
-use crate::control::client;
+use crate::arguments::ExecArguments;
 
 /// Waiting for each answer keeps the reports in order, but a hung pet must not hold the job up.
 const TIMEOUT: Duration = Duration::from_millis(500);
 
-pub fn run(id: Option<String>, title: Option<String>, command: &[OsString]) -> ExitCode {
+pub fn run(ExecArguments { id, title, command }: ExecArguments) -> ExitCode {
     let (program, arguments) = command.split_first().expect("the parser requires a command");
-    let about = describe(id, title, command);
+    let about = describe(id, title, &command);
     let ending = ForegroundJob::start(program, arguments).and_then(|job| {
         report(&about, State::Working, None);
         job.wait()
@@ -84,7 +85,7 @@ fn describe(id: Option<String>, title: Option<String>, command: &[OsString]) -> 
 fn report(about: &StateReport, state: State, message: Option<String>) {
     let request = Request::State(StateReport { state, message, ..about.clone() });
     process::run_with_timeout(TIMEOUT, move || {
-        let sent = Paths::from_environment().and_then(|paths| client::try_send(&paths, &request));
+        let sent = Paths::from_environment().and_then(|paths| client::report(&paths, &request));
         if let Err(error) = sent {
             tracing::debug!("the pet was not told: {error:#}");
         }

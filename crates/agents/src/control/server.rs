@@ -6,7 +6,6 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use deskimp_agents::waiting_hook::{WaitRequest, WaitingHook};
 use deskimp_core::protocol::{MAX_REQUEST_BYTES, Request, Response};
 use deskimp_os::process;
 use deskimp_os::socket::{self, Listener, Stream};
@@ -14,6 +13,7 @@ use deskimp_os::socket::{self, Listener, Stream};
 use super::connections::{ConnectionLimiter, MAX_CLIENTS};
 use super::request_order::{OrderedConnection, RequestOrder};
 use super::status_feed::StatusFeed;
+use crate::waiting_hook::{WaitRequest, WaitingHook};
 
 /// A client that is silent for this long is disconnected.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -48,18 +48,29 @@ pub fn start(
     deliver: impl Fn(Request, Reply) + Send + Sync + 'static,
     hand_over: impl Fn(String, WaitingHook) + Send + Sync + 'static,
 ) {
+    start_accepting(move || listener.accept(), Some(feed), deliver, hand_over);
+}
+
+/// As [`start`], for any source of clients. A relay has no `feed`, and gets the requests that only
+/// a pet can serve like any other.
+pub(crate) fn start_accepting(
+    mut accept: impl FnMut() -> io::Result<Stream> + Send + 'static,
+    feed: Option<Arc<StatusFeed>>,
+    deliver: impl Fn(Request, Reply) + Send + Sync + 'static,
+    hand_over: impl Fn(String, WaitingHook) + Send + Sync + 'static,
+) {
     let (deliver, hand_over) = (Arc::new(deliver), Arc::new(hand_over));
     process::spawn_named("control", move || {
         let (mut limiter, order) =
             (ConnectionLimiter::default(), Arc::new(RequestOrder::default()));
         loop {
-            match listener.accept().map(|stream| limiter.admit(stream)) {
+            match accept().map(|stream| limiter.admit(stream)) {
                 Ok(Ok(connection)) => {
                     let (deliver, ordered) = (Arc::clone(&deliver), order.join(connection));
-                    let (feed, hand_over) = (Arc::clone(&feed), Arc::clone(&hand_over));
+                    let (feed, hand_over) = (feed.clone(), Arc::clone(&hand_over));
                     let _ = thread::Builder::new()
                         .name("client".into())
-                        .spawn(move || serve(&ordered, &feed, &*deliver, &*hand_over));
+                        .spawn(move || serve(&ordered, feed.as_deref(), &*deliver, &*hand_over));
                 }
                 Ok(Err(stream)) => {
                     let cause = format!("the pet is busy with {MAX_CLIENTS} other clients");
@@ -84,7 +95,7 @@ pub fn start(
 /// Answers one client's requests until it disconnects.
 fn serve(
     ordered: &OrderedConnection,
-    feed: &StatusFeed,
+    feed: Option<&StatusFeed>,
     deliver: &dyn Fn(Request, Reply),
     hand_over: &dyn Fn(String, WaitingHook),
 ) -> io::Result<()> {
@@ -116,28 +127,28 @@ fn serve(
             );
         }
         let (reply, answer) = Reply::channel();
-        match serde_json::from_slice(&line) {
+        match (serde_json::from_slice(&line), feed) {
             // Answer first, since the process may be gone a moment later. The connection closes
             // only when the process ends, which is how the client knows that it has.
-            Ok(Request::Quit) => {
+            (Ok(Request::Quit), Some(_)) => {
                 write(stream, &Response::done())?;
                 deliver(Request::Quit, reply);
                 continue;
             }
             // A client that has connected may not have written its report yet.
-            Ok(Request::HandOver) => {
+            (Ok(Request::HandOver), Some(_)) => {
                 ordered.wait_until_alone(HAND_OVER_TIME);
                 deliver(Request::HandOver, reply);
             }
-            Ok(Request::Watch) => {
+            (Ok(Request::Watch), Some(feed)) => {
                 return feed.serve(connection, || {
                     let (reply, answer) = Reply::channel();
                     deliver(Request::Watch, reply);
                     connection.keep_open_while(|| answer.recv()).ok()?.status
                 });
             }
-            Ok(request) => deliver(request, reply),
-            Err(error) => {
+            (Ok(request), _) => deliver(request, reply),
+            (Err(error), _) => {
                 // The connection outlives this thread, and no longer counts as a client.
                 if let Ok(WaitRequest::WaitingHook { agent, payload }) =
                     serde_json::from_slice(&line)

@@ -28,7 +28,7 @@ pub fn follow(
             Some(stream) => stream,
             None => {
                 changed(None)?;
-                wait_for_pet(paths)?
+                wait_for(paths, client::connect)?
             }
         };
         // A pet that refuses the connection writes why, so read on even if this write fails.
@@ -43,12 +43,15 @@ pub fn follow(
     }
 }
 
-/// Sleeps until a pet listens. Each pet then writes to its log in the state folder.
-pub fn wait_for_pet(paths: &Paths) -> anyhow::Result<Stream> {
+/// Sleeps until `connect` succeeds. A pet or a relay that starts listening changes the state folder.
+pub fn wait_for(
+    paths: &Paths,
+    connect: fn(&Paths) -> anyhow::Result<Option<Stream>>,
+) -> anyhow::Result<Stream> {
     let (_, mut inbox) = worker::channel::<()>();
     loop {
         inbox.follow([paths.state.clone()]);
-        if let Some(stream) = client::connect(paths)? {
+        if let Some(stream) = connect(paths)? {
             return Ok(stream);
         }
         if inbox.watch_failure().is_some() {
