@@ -7,10 +7,11 @@
 mod app;
 mod ask;
 pub mod cli;
-mod control;
 mod desktop;
 mod picker;
 mod remotes;
 pub mod render;
 mod storage;
 mod ui;
+
+use deskimp_agents::control;
