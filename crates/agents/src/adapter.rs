@@ -13,6 +13,7 @@ use serde_json::Value;
 use crate::claude::ClaudeAdapter;
 use crate::codex::CodexAdapter;
 use crate::copilot::CopilotAdapter;
+use crate::first_look::FirstLook;
 use crate::gemini::GeminiAdapter;
 use crate::homes::{self, HomeKind, HomesCommand};
 use crate::opencode::OpenCodeAdapter;
@@ -51,7 +52,9 @@ pub trait Adapter: Send + Sized + 'static {
     fn new(home: PathBuf, emit: Emit) -> (Self, CommandSender);
 
     /// Follows the agent on the calling thread until [`AdapterCommand::Stop`].
-    fn run(self);
+    ///
+    /// An adapter that reads a home drops `first_look` once it has reported what it found there.
+    fn run(self, first_look: FirstLook);
 }
 
 /// The agents that are followed through their home folders.
@@ -61,21 +64,21 @@ const HOME_KINDS: &[HomeKind] = &[
         live_folder: "thread-writer-locks",
         signs: &["thread-writer-locks"],
         usual: |paths| &paths.codex_home,
-        start: RunningAdapter::start::<CodexAdapter>,
+        start: RunningAdapter::start_with::<CodexAdapter>,
     },
     HomeKind {
         agent: ClaudeAdapter::AGENT,
         live_folder: "sessions",
         signs: &["projects", ".claude.json"],
         usual: |paths| &paths.claude_home,
-        start: RunningAdapter::start::<ClaudeAdapter>,
+        start: RunningAdapter::start_with::<ClaudeAdapter>,
     },
     HomeKind {
         agent: CopilotAdapter::AGENT,
         live_folder: "session-state",
         signs: &["session-state"],
         usual: |paths| &paths.copilot_home,
-        start: RunningAdapter::start::<CopilotAdapter>,
+        start: RunningAdapter::start_with::<CopilotAdapter>,
     },
 ];
 
@@ -89,13 +92,26 @@ impl Adapters {
     /// Starts every adapter on a thread of its own, and returns at once. `listed_homes` are followed
     /// besides those that can be found.
     pub fn start(paths: &Paths, listed_homes: Vec<PathBuf>, emit: Emit) -> Self {
-        let start = |kind: &HomeKind| (kind.start)((kind.usual)(paths).into(), Arc::clone(&emit));
+        Self::start_with(paths, listed_homes, emit, FirstLook::default())
+    }
+
+    /// As [`Self::start`]. The first look covers every home that there is now.
+    pub fn start_with(
+        paths: &Paths,
+        listed_homes: Vec<PathBuf>,
+        emit: Emit,
+        first_look: FirstLook,
+    ) -> Self {
+        let start = |kind: &HomeKind| {
+            (kind.start)((kind.usual)(paths).into(), Arc::clone(&emit), first_look.clone())
+        };
         // Gemini's hooks name its files, so one adapter serves all its homes.
         let gemini = RunningAdapter::start::<GeminiAdapter>(paths.home.clone(), Arc::clone(&emit));
         let opencode = RunningAdapter::start::<OpenCodeAdapter>(PathBuf::new(), Arc::clone(&emit));
         let usual = HOME_KINDS.iter().map(start).chain([gemini, opencode]).collect();
         let paths = paths.clone();
-        let search = move |inbox, _| homes::run(HOME_KINDS, &paths, &emit, listed_homes, inbox);
+        let search =
+            move |inbox, _| homes::run(HOME_KINDS, &paths, &emit, listed_homes, first_look, inbox);
         Self { usual, other_homes: Worker::start("homes", || {}, search).detached() }
     }
 

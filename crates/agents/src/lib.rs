@@ -4,7 +4,7 @@
 //! report through [`hooks`], and those of Gemini CLI feed an adapter too. All follow the same rules:
 //!
 //! - We never change what an agent does, unless an instruction from the user says so.
-//! - A turn that ended before the pet started is not reported.
+//! - A turn that ended before the pet started is not reported, unless a [`FirstLook`] asks for it.
 //! - A thread that goes silent is still working.
 //! - When a sub-agent waits, its parent shows as waiting.
 //! - A turn that is interrupted, or whose agent dies, becomes idle.
@@ -21,6 +21,7 @@ pub mod clock;
 pub mod codex;
 pub mod control;
 pub mod copilot;
+mod first_look;
 pub mod gemini;
 mod home_copy;
 mod homes;
@@ -40,6 +41,7 @@ use std::path::Path;
 pub use deskimp_core::activity::AgentEvent;
 
 pub use self::adapter::{Adapter, AdapterCommand, Adapters, CommandSender, Emit};
+pub use self::first_look::FirstLook;
 pub use self::supervisor::RunningAdapter;
 pub use self::waiting_hook::WaitingHook;
 

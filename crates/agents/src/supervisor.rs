@@ -15,7 +15,7 @@ use deskimp_core::activity::{AgentEvent, Report, State};
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::process;
 
-use crate::{Adapter, AdapterCommand, CommandSender, Emit};
+use crate::{Adapter, AdapterCommand, CommandSender, Emit, FirstLook};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const MAX_PAUSE: Duration = Duration::from_secs(60);
@@ -34,6 +34,11 @@ pub struct RunningAdapter {
 impl RunningAdapter {
     /// Starts an adapter of type `A` for `home`, and returns at once.
     pub fn start<A: Adapter>(home: PathBuf, emit: Emit) -> Self {
+        Self::start_with::<A>(home, emit, FirstLook::default())
+    }
+
+    /// As [`Self::start`]. An adapter that a restart makes gets no `first_look`.
+    pub fn start_with<A: Adapter>(home: PathBuf, emit: Emit, mut first_look: FirstLook) -> Self {
         let reported = Arc::<Mutex<Reported>>::default();
         let recording: Emit = Arc::new({
             let (reported, emit) = (Arc::clone(&reported), Arc::clone(&emit));
@@ -52,7 +57,8 @@ impl RunningAdapter {
             let mut pause = Duration::ZERO;
             loop {
                 let started = Instant::now();
-                if panic::catch_unwind(AssertUnwindSafe(|| adapter.run())).is_ok() {
+                let first_look = std::mem::take(&mut first_look);
+                if panic::catch_unwind(AssertUnwindSafe(|| adapter.run(first_look))).is_ok() {
                     break;
                 }
                 pause = next_pause(pause, started.elapsed());

@@ -200,7 +200,7 @@ impl ClaudeSession {
             && self.is_busy()
             && spoke.zip(self.first_status_since).is_some_and(|(spoke, since)| spoke < since);
         self.awaits_ending |= self.phase == SessionPhase::Displaced
-            || unwatched.zip(spoke).is_some_and(|(since, spoke)| since < spoke);
+            || unwatched.zip(self.ended_at()).is_some_and(|(since, ended)| since < ended);
         if is_old || !self.awaits_ending {
             self.transcript.ending = None;
         }
@@ -264,6 +264,16 @@ impl ClaudeSession {
     /// Whether its process has ended, or has moved on to another session.
     pub fn has_ended(&self) -> bool {
         matches!(self.phase, SessionPhase::Left | SessionPhase::Killed)
+    }
+
+    /// When its last turn ended, by its transcript.
+    pub fn ended_at(&self) -> Option<SystemTime> {
+        self.transcript.ended_at()
+    }
+
+    /// Whether it shows nothing, but may once its ending has settled.
+    pub fn is_undecided(&self) -> bool {
+        self.shown.0 == State::Idle && self.deadline.is_some()
     }
 
     pub fn awaits_ending(&self) -> bool {

@@ -37,6 +37,8 @@ pub struct Transcript {
     pub ending: Option<TurnEnding>,
     /// The time of the agent's last message. For a turn that has ended, that is when it ended.
     pub last_message_at: Option<SystemTime>,
+    /// The time of the line that last closed a turn. Hooks can delay it long after the last message.
+    last_closed_at: Option<SystemTime>,
     /// The time of the last prompt, command or tool result.
     pub last_input_at: Option<SystemTime>,
     /// Whether a turn has begun, and the line that closes it has not come.
@@ -79,6 +81,11 @@ impl Transcript {
         }
     }
 
+    /// When the last turn ended, if it has.
+    pub fn ended_at(&self) -> Option<SystemTime> {
+        self.last_message_at.max(self.last_closed_at)
+    }
+
     fn handle_user(&mut self, line: &Value) {
         let content = &line["message"]["content"];
         self.last_input_at = line["timestamp"].as_str().and_then(parse_timestamp);
@@ -116,6 +123,7 @@ impl Transcript {
         match line["subtype"].as_str().unwrap_or_default() {
             "turn_duration" => {
                 self.is_turn_open = false;
+                self.last_closed_at = line["timestamp"].as_str().and_then(parse_timestamp);
                 self.has_running_subagents = line["pendingBackgroundAgentCount"].as_u64() > Some(0);
             }
             "scheduled_task_fire" => {

@@ -27,7 +27,8 @@ use super::{missed, subagents};
 use crate::absence::WatcherAbsence;
 use crate::card_text::with_checkout;
 use crate::clock::{Moment, TIME_GRAIN};
-use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
+use crate::first_look::date_endings;
+use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit, FirstLook};
 
 const SOURCE: &str = CLAUDE.name;
 const BLIND_SPOTS: &str = "it can't see sessions on other machines";
@@ -67,8 +68,9 @@ impl Adapter for ClaudeAdapter {
         (Self { home, emit, inbox }, Box::new(commands))
     }
 
-    fn run(self) {
-        let mut watcher = ClaudeWatcher::new(&self.home, self.emit, Arc::clone(&self.inbox));
+    fn run(self, first_look: FirstLook) {
+        let mut watcher =
+            ClaudeWatcher::new(&self.home, self.emit, Arc::clone(&self.inbox), first_look);
         loop {
             let news = self.inbox.take(watcher.deadline());
             if news.must_stop {
@@ -98,6 +100,7 @@ struct ClaudeWatcher {
     /// The ids of recently ended sessions, oldest first. Their turns up to that time were reported.
     ended: VecDeque<(String, SystemTime)>,
     absence: WatcherAbsence,
+    first_look: Option<FirstLook>,
     /// When to read everything again.
     next_scan: Option<Instant>,
     /// Why the sessions' folder cannot be read.
@@ -110,7 +113,7 @@ struct ClaudeWatcher {
 }
 
 impl ClaudeWatcher {
-    fn new(home: &Path, emit: Emit, inbox: Arc<ClaudeInbox>) -> Self {
+    fn new(home: &Path, emit: Emit, inbox: Arc<ClaudeInbox>, first_look: FirstLook) -> Self {
         let (changes, now) = (Arc::clone(&inbox), Instant::now());
         Self {
             sessions_folder: home.join("sessions"),
@@ -126,6 +129,7 @@ impl ClaudeWatcher {
             removed_files: VecDeque::new(),
             ended: VecDeque::new(),
             absence: WatcherAbsence::new(now),
+            first_look: Some(first_look),
             next_scan: Some(now),
             unreadable: None,
             check: None,
@@ -150,9 +154,10 @@ impl ClaudeWatcher {
         self.forget_old_endings(now);
         let is_folder_changed = self.renew_watches(&news.paths) || news.has_lost_events;
         let mut pids: HashSet<_> = news.paths.iter().filter_map(|path| pid_of(path)).collect();
-        let may_have_missed_runs =
+        let mut may_have_missed_runs =
             is_folder_changed || pids.iter().any(|&pid| self.has_come_and_gone(pid));
         if self.next_scan.take_if(|due| *due <= now).is_some() || is_folder_changed {
+            may_have_missed_runs |= self.has_process_left_before_start();
             pids.extend(self.start_scan(now));
         }
         // A process removes its file before it exits, but we may hear of the exit first.
@@ -175,6 +180,25 @@ impl ClaudeWatcher {
             self.next_scan.get_or_insert(now + POLL_INTERVAL);
         }
         self.report_source();
+        self.first_look.take_if(|_| !self.sessions.all().any(|it| it.session.is_undecided()));
+    }
+
+    /// During a first look that goes back before our start, the time that it goes back to.
+    fn looks_back_to(&self) -> Option<SystemTime> {
+        self.first_look.as_ref()?.since()
+    }
+
+    /// The time after which something may have been written that we have not seen.
+    fn unseen_since(&self) -> SystemTime {
+        self.looks_back_to().unwrap_or_else(|| self.absence.began(Moment::now()))
+    }
+
+    /// Whether a session file may have gone in the time that the first look covers. If none has,
+    /// no transcripts need be listed.
+    fn has_process_left_before_start(&self) -> bool {
+        let changed = || self.sessions_folder.metadata().and_then(|it| it.modified()).ok();
+        self.looks_back_to()
+            .is_some_and(|since| changed().is_some_and(|it| it + TIME_GRAIN >= since))
     }
 
     /// Renews the watch of each transcript that these changes affect, and notes that its sessions
@@ -287,12 +311,12 @@ impl ClaudeWatcher {
     /// The time from which we may have missed turns of this session.
     fn unwatched_since(&self, session_file: &SessionFile) -> SystemTime {
         let ended = self.ended.iter().rfind(|(id, _)| *id == session_file.session_id);
-        let away = self.absence.began(Moment::now());
+        let away = self.unseen_since();
         ended.map_or(away, |(_, time)| away.max(*time))
     }
 
     fn forget_old_endings(&mut self, now: Instant) {
-        let away = self.absence.began(Moment::now());
+        let away = self.unseen_since();
         while self.ended.pop_front_if(|(_, time)| *time < away).is_some() {}
         while self.removed_files.pop_front_if(|(_, time)| *time + EVENT_LAG < now).is_some() {}
     }
@@ -300,7 +324,7 @@ impl ClaudeWatcher {
     /// Adds the headless runs that began and ended unseen, so that their results are reported.
     fn find_missed_runs(&mut self, now: Instant) {
         // A file's time may lag. The times of its lines decide what is reported.
-        let since = self.absence.began(Moment::now()) - TIME_GRAIN;
+        let since = self.unseen_since() - TIME_GRAIN;
         for (file, transcript) in missed::runs_since(&self.projects, since) {
             if self.sessions.with_id(&file.session_id).next().is_none() {
                 let since = self.unwatched_since(&file);
@@ -320,6 +344,7 @@ impl ClaudeWatcher {
     }
 
     fn update_session(&mut self, now: Instant, key: SessionKey) -> Option<()> {
+        let is_looking_back = self.looks_back_to().is_some();
         let followed = self.sessions.get_mut(key)?;
         let former_path = followed.transcript.path().to_owned();
         followed.transcript.locate(now, &self.projects, &followed.session);
@@ -335,7 +360,10 @@ impl ClaudeWatcher {
         }
         // The process is watched as early as possible, and again as its new state requires.
         followed.watch_process(key, &self.inbox);
-        let events = followed.update(now, &self.tasks);
+        let mut events = followed.update(now, &self.tasks);
+        if let Some(ended) = followed.session.ended_at().filter(|_| is_looking_back) {
+            date_endings(&mut events, ended.elapsed().unwrap_or_default());
+        }
         followed.watch_process(key, &self.inbox);
         let is_asking = followed.session.wait_began().is_some();
         let (id, deadline) = (followed.session_id().to_owned(), followed.deadline());

@@ -1,7 +1,7 @@
 //! Decides which lines of a newly found rollout are recent enough to report.
 //!
 //! Such lines are called *news*. Older lines are history: they set a thread's state, but never show
-//! it as just finished.
+//! it as just finished. Only a first look that goes back in time shows an old ending, with its age.
 
 use std::ops::Range;
 use std::path::Path;
@@ -20,11 +20,13 @@ const FRESH: Duration = Duration::from_secs(10);
 pub struct RolloutFreshness {
     launched: Instant,
     pub absence: WatcherAbsence,
+    /// During the first look, an ending that is history is still shown if it came after this.
+    pub missed_since: Option<SystemTime>,
 }
 
 impl RolloutFreshness {
     pub fn new(launched: Instant) -> Self {
-        Self { launched, absence: WatcherAbsence::new(launched) }
+        Self { launched, absence: WatcherAbsence::new(launched), missed_since: None }
     }
 
     /// The range of timestamps that make a line of this rollout news. It never starts before the

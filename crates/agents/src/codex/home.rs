@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use deskimp_os::socket;
 
@@ -111,6 +112,12 @@ impl CodexHome {
     pub fn all(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let years = numbered(&self.sessions()).into_iter();
         years.flat_map(|year| numbered(&year)).flat_map(|month| numbered(&month))
+    }
+
+    /// The date folders from the day before this time on, newest first.
+    pub fn days_since(&self, since: SystemTime) -> impl Iterator<Item = PathBuf> + use<> {
+        let first = time::local_dates(since).into_iter().min().map(|it| self.sessions().join(it));
+        self.all().take_while(move |day| first.as_ref().is_some_and(|first| day >= first))
     }
 
     fn sessions(&self) -> PathBuf {

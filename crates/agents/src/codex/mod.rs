@@ -43,7 +43,7 @@ use self::input::{InputQueue, InputSender, WatcherInput};
 use self::watcher::CodexWatcher;
 // For the fuzz targets.
 pub use self::{line::RolloutLine, rpc::RpcSession, thread_table::ThreadTable};
-use crate::{Adapter, AdapterCommand, CommandSender, Emit};
+use crate::{Adapter, AdapterCommand, CommandSender, Emit, FirstLook};
 
 /// Every rollout, newest day first. Folders are listed lazily.
 pub(super) fn rollouts(codex_home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -86,7 +86,8 @@ impl Adapter for CodexAdapter {
         (Self { home, emit, sender, queue, launched: Instant::now() }, Box::new(commands))
     }
 
-    fn run(self) {
-        CodexWatcher::new(self.home, self.emit, self.sender, self.launched).run(&self.queue);
+    fn run(self, first_look: FirstLook) {
+        CodexWatcher::new(self.home, self.emit, self.sender, self.launched)
+            .run(&self.queue, first_look);
     }
 }

@@ -144,7 +144,16 @@ impl CodexThread {
         let read_before = self.last_line;
         let opened = RolloutReader::open(path, |line| {
             if read_before.is_none() || line.written > read_before {
-                self.handle_line(now.instant, is_fresh(&line), line);
+                let is_news = is_fresh(&line);
+                let is_missed = |time: &SystemTime| {
+                    !is_news
+                        && matches!(line.entry, RolloutItem::Ended(_))
+                        && freshness.missed_since.is_some_and(|since| since < *time)
+                        && !self.is_copy(&line)
+                };
+                let missed_at = line.written.filter(is_missed);
+                self.handle_line(now.instant, is_news, line);
+                missed_at.into_iter().for_each(|time| self.turn.show_missed_ending(time));
             }
         });
         self.rollout = opened.ok();
@@ -152,6 +161,8 @@ impl CodexThread {
 
     /// Abandons an open turn or plan unless the present owner wrote it. When Codex is killed, its
     /// rollout never closes the turn.
+    ///
+    /// An ending from before our start is dropped too, if the user has quit or reopened its thread.
     pub fn drop_orphaned_turn(&mut self) {
         let is_owners = self.is_owned()
             && self
@@ -161,6 +172,12 @@ impl CodexThread {
         if self.turn.is_unconfirmed() && !is_owners {
             self.turn.abandon();
         }
+        if self.turn.has_missed_ending()
+            && !is_owners
+            && (self.is_owned() || self.role() == OwnerRole::Terminal)
+        {
+            self.turn.mark_seen();
+        }
     }
 
     /// Takes the payload of a `PermissionRequest` hook.
@@ -168,15 +185,19 @@ impl CodexThread {
         self.turn.handle_hook(payload["turn_id"].as_str(), Action::from_hook(payload));
     }
 
-    /// Takes one line of the rollout. A line that a fork copied from its origin is never news.
-    pub fn handle_line(&mut self, now: Instant, is_news: bool, line: RolloutLine) {
+    /// Whether a fork copied this line from its origin.
+    fn is_copy(&self, line: &RolloutLine) -> bool {
         let forked_at = self.meta.as_ref().and_then(|meta| meta.forked_at);
         let is_before_fork = |time: Option<SystemTime>| {
             time.zip(forked_at).is_some_and(|(time, forked)| time + SLACK < forked)
         };
         // A line that was also written "before" the fork comes from a clock that has been set back.
-        let is_copy = is_before_fork(line.happened) && !is_before_fork(line.written);
-        let is_news = is_news && !is_copy;
+        is_before_fork(line.happened) && !is_before_fork(line.written)
+    }
+
+    /// Takes one line of the rollout. A line that a fork copied from its origin is never news.
+    pub fn handle_line(&mut self, now: Instant, is_news: bool, line: RolloutLine) {
+        let is_news = is_news && !self.is_copy(&line);
         // Only the user's own interactive thread is asked about a plan.
         if matches!(line.entry, RolloutItem::Plan(_))
             && (!self.is_top_level() || self.role() == OwnerRole::Batch)

@@ -81,6 +81,8 @@ pub struct TurnTracker {
     outcome: TurnOutcome,
     /// When we learned of the outcome.
     ended_at: Option<Instant>,
+    /// When the turn ended, if that was before our start and it is shown anyway.
+    missed_at: Option<SystemTime>,
     /// Until when the outcome settles.
     settles_at: Option<Instant>,
     /// When the wait for an answer to a plan ends, once we know that it was answered.
@@ -176,6 +178,16 @@ impl TurnTracker {
             _ => is_interactive.then_some(QUEUE_DELAY),
         };
         (self.ended_at, self.settles_at) = (is_news.then_some(now), delay.map(|it| now + it));
+    }
+
+    /// Shows the outcome that was just read as history. The turn ended at this time.
+    pub fn show_missed_ending(&mut self, time: SystemTime) {
+        (self.missed_at, self.is_seen) = (Some(time), false);
+    }
+
+    /// Whether an outcome from before our start is still to be reported.
+    pub fn has_missed_ending(&self) -> bool {
+        self.missed_at.is_some() && !self.is_reported && !self.is_busy()
     }
 
     /// Records that the goal has been reached, paused or cleared.
@@ -357,12 +369,19 @@ impl TurnTracker {
             }
             _ => return TurnStatus::default(),
         };
-        TurnStatus { state, message, action: Action::of(subject), ..TurnStatus::default() }
+        TurnStatus {
+            state,
+            message,
+            action: Action::of(subject),
+            since: self.missed_at,
+            ..TurnStatus::default()
+        }
     }
 
     fn end(&mut self, outcome: TurnOutcome, is_news: bool) {
         (self.open, self.outcome, self.is_seen) = (None, outcome, !is_news);
         (self.settles_at, self.plan_ends_at, self.is_reported) = (None, None, false);
+        self.missed_at = None;
         self.endings += u64::from(is_news);
     }
 }

@@ -16,6 +16,7 @@ use super::workspace::Workspace;
 use crate::AgentEvent;
 use crate::card_text::{CardText, Shown, line_of, needs_report};
 use crate::clock::{Moment, parse_timestamp};
+use crate::first_look::date_endings;
 
 /// Events that follow each other at once can still be written this far apart.
 const WRITE_DELAY: Duration = Duration::from_millis(250);
@@ -174,6 +175,17 @@ impl CopilotSession {
             let title = self.workspace.title.clone();
             events.extend(title.map(|title| AgentEvent::Retitle { id: self.id.clone(), title }));
         }
+        events
+    }
+
+    /// As [`Self::poll`], for events that were written before we started. A turn that ended long
+    /// ago has settled already, and its report has its true age.
+    pub fn poll_past(&mut self, now: Moment) -> Vec<AgentEvent> {
+        let age =
+            self.changed_at.and_then(|time| now.wall.duration_since(time).ok()).unwrap_or_default();
+        self.changed = now.instant.checked_sub(age).unwrap_or(self.changed);
+        let mut events = self.poll(now);
+        date_endings(&mut events, age);
         events
     }
 

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_core::agents::{AgentInfo, COPILOT};
 use deskimp_core::model::diagnostic::Diagnostic;
@@ -24,7 +24,7 @@ use super::session_reader::SessionReader;
 use crate::absence::WatcherAbsence;
 use crate::card_text::with_checkout;
 use crate::clock::{Moment, TIME_GRAIN};
-use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
+use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit, FirstLook};
 
 /// How many sessions stay watched though no process has them open.
 const MAX_CLOSED: usize = 16;
@@ -67,8 +67,8 @@ impl Adapter for CopilotAdapter {
         (Self { home: CopilotHome { path }, emit, sender, messages }, Box::new(commands))
     }
 
-    fn run(self) {
-        let mut watcher = CopilotWatcher::new(self.home, self.emit, self.sender);
+    fn run(self, first_look: FirstLook) {
+        let mut watcher = CopilotWatcher::new(self.home, self.emit, self.sender, first_look);
         loop {
             let first = receive_by(&self.messages, watcher.update()).ok();
             for message in first.into_iter().chain(self.messages.try_iter()) {
@@ -92,6 +92,8 @@ struct CopilotWatcher {
     /// As it was at the last rescan.
     layout: HomeLayout,
     absence: WatcherAbsence,
+    /// It lasts for the first update.
+    first_look: FirstLook,
     /// The watched sessions, by id.
     sessions: HashMap<String, WatchedSession>,
     /// The ids that Copilot marks as busy.
@@ -142,7 +144,12 @@ impl CopilotWork {
 }
 
 impl CopilotWatcher {
-    fn new(home: CopilotHome, emit: Emit, sender: Sender<CopilotInput>) -> Self {
+    fn new(
+        home: CopilotHome,
+        emit: Emit,
+        sender: Sender<CopilotInput>,
+        first_look: FirstLook,
+    ) -> Self {
         let changes = sender.clone();
         let watch = Watch::with_closes(move |path| {
             drop(changes.send(
@@ -156,6 +163,7 @@ impl CopilotWatcher {
             watch,
             layout: HomeLayout::default(),
             absence: WatcherAbsence::new(Instant::now()),
+            first_look,
             sessions: HashMap::new(),
             busy: HashSet::new(),
             deadlines: HashMap::new(),
@@ -208,8 +216,14 @@ impl CopilotWatcher {
         if is_rescan || self.watch.failure().is_some() {
             self.report_source();
         }
+        self.first_look = FirstLook::default();
         let poll = self.watch.failure().map(|_| Instant::now() + POLL_INTERVAL);
         self.deadlines.values().copied().chain(poll).min()
+    }
+
+    /// The time after which something may have been written that we have not seen.
+    fn unseen_since(&self, now: Moment) -> SystemTime {
+        self.first_look.since().unwrap_or_else(|| self.absence.began(now))
     }
 
     /// While there are no sessions, a change may be to a folder on the way to them, so that counts.
@@ -224,7 +238,7 @@ impl CopilotWatcher {
         let listed = self.home.list_sessions();
         self.unreadable = listed.as_ref().err().map(ToString::to_string);
         let mut listed = listed.unwrap_or_default();
-        let unseen_since = self.absence.began(now) - TIME_GRAIN;
+        let unseen_since = self.unseen_since(now) - TIME_GRAIN;
         let recent = listed.partition_point(|(changed, _)| *changed >= unseen_since);
         let mut old = listed.split_off(recent.max(MAX_CLOSED).min(listed.len()));
         old.retain(|(_, id)| !self.sessions.contains_key(id));
@@ -248,7 +262,7 @@ impl CopilotWatcher {
     /// Adds the pending sessions that are new, and ends those whose folders have gone. Returns
     /// whether there were any.
     fn match_sessions_to_folders(&mut self, now: Moment) -> bool {
-        let mut has_changed = false;
+        let (mut has_changed, unseen_since) = (false, self.unseen_since(now));
         for (id, reads) in &mut self.pending.sessions {
             let known = self.sessions.get(id).map(|watched| watched.identity);
             let found =
@@ -264,7 +278,7 @@ impl CopilotWatcher {
             }
             if let Some(identity) = found {
                 self.watch.add(&self.home.session(id));
-                let session = CopilotSession::new(now.instant, id, self.absence.began(now));
+                let session = CopilotSession::new(now.instant, id, unseen_since);
                 let reader = SessionReader::new(session, self.home.session(id));
                 let watched =
                     WatchedSession { reader, identity, exit: None, last_change: now.instant };
@@ -318,7 +332,11 @@ impl CopilotWatcher {
                 reader.read_workspace();
             }
             reader.read(now.instant, holders.get(id).copied().unwrap_or(reader.holder()));
-            reader.session.poll(now).into_iter().map(with_checkout).for_each(&*self.emit);
+            let events = match self.first_look.since() {
+                Some(_) => reader.session.poll_past(now),
+                None => reader.session.poll(now),
+            };
+            events.into_iter().map(with_checkout).for_each(&*self.emit);
             watched.last_change = now.instant;
             match watched.schedule(now.instant, id, &self.sender) {
                 Some(due) => self.deadlines.insert(id.clone(), due),

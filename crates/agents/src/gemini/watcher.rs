@@ -15,7 +15,7 @@ use super::hook::{GeminiHook, HookEvent};
 use super::session::GeminiSession;
 use super::shell::{self, ProcessTree, ShellSearch};
 use super::transcript_files::TranscriptFiles;
-use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit};
+use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit, FirstLook};
 
 /// How many sessions between turns are remembered.
 const MAX_RESTING: usize = 64;
@@ -53,7 +53,7 @@ impl Adapter for GeminiAdapter {
         (Self { emit, sender, inputs }, Box::new(send))
     }
 
-    fn run(self) {
+    fn run(self, _: FirstLook) {
         let mut watcher = GeminiWatcher::new(self.emit, self.sender);
         loop {
             match receive_by(&self.inputs, watcher.deadline()) {

@@ -15,7 +15,7 @@ use deskimp_os::worker::{Inbox, Task};
 
 pub use self::search::HomeKind;
 use self::search::HomeSearch;
-use crate::{AdapterCommand, AgentEvent, Emit, RunningAdapter};
+use crate::{AdapterCommand, AgentEvent, Emit, FirstLook, RunningAdapter};
 
 const SOURCE: &str = "agent homes";
 /// Each takes a few threads and two of the system's file watchers, of which Linux allows 128.
@@ -36,6 +36,7 @@ pub fn run(
     paths: &Paths,
     emit: &Emit,
     mut listed: Vec<PathBuf>,
+    first_look: FirstLook,
     mut inbox: Inbox<HomesCommand>,
 ) {
     let mut homes = OtherHomes {
@@ -43,6 +44,7 @@ pub fn run(
         watch: None,
         trouble: None,
         answering: AnsweringMode::Off,
+        first_look,
     };
     let mut task = Some(Task::FilesChanged);
     while let Some(current) = task {
@@ -75,6 +77,8 @@ struct OtherHomes {
     /// What was last reported as wrong.
     trouble: Option<String>,
     answering: AnsweringMode,
+    /// For the homes that the first search finds.
+    first_look: FirstLook,
 }
 
 impl OtherHomes {
@@ -87,11 +91,13 @@ impl OtherHomes {
     ) {
         let watched = self.watch_folders(&search, inbox);
         let (wanted, dropped) = search.homes.split_at(search.homes.len().min(MAX_HOMES));
+        let first_look = std::mem::take(&mut self.first_look);
         let mut before = std::mem::take(&mut self.running);
         for (kind, home) in wanted {
             let key = (kind.agent.name, home.clone());
             let start = || {
-                let adapter = (kind.start)(home.clone(), naming_home(emit, shown(home, paths)));
+                let emit = naming_home(emit, shown(home, paths));
+                let adapter = (kind.start)(home.clone(), emit, first_look.clone());
                 adapter.send(AdapterCommand::SetAnswering(self.answering));
                 adapter
             };

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use deskimp_core::agents::AgentInfo;
 use deskimp_os::paths::Paths;
 
-use crate::{Emit, RunningAdapter};
+use crate::{Emit, FirstLook, RunningAdapter};
 
 /// How many folders inside a folder of profiles are looked at.
 const MAX_PROFILES: usize = 64;
@@ -24,7 +24,7 @@ pub struct HomeKind {
     pub signs: &'static [&'static str],
     /// The home that the environment gives.
     pub usual: fn(&Paths) -> &Path,
-    pub start: fn(PathBuf, Emit) -> RunningAdapter,
+    pub start: fn(PathBuf, Emit, FirstLook) -> RunningAdapter,
 }
 
 impl HomeKind {

@@ -10,7 +10,7 @@ use deskimp_os::processes::ExitWatch;
 
 use super::offers::Offers;
 use super::origin::opencode_of;
-use crate::{Adapter, AdapterCommand, CommandSender, Emit, WaitingHook};
+use crate::{Adapter, AdapterCommand, CommandSender, Emit, FirstLook, WaitingHook};
 
 /// Something that wakes the adapter.
 enum OpenCodeInput {
@@ -41,7 +41,7 @@ impl Adapter for OpenCodeAdapter {
         (Self { emit, sender, inputs, is_answering, offers, hooks, opencodes }, Box::new(send))
     }
 
-    fn run(mut self) {
+    fn run(mut self, _: FirstLook) {
         while let Ok(input) = self.inputs.recv() {
             match input {
                 OpenCodeInput::Command(AdapterCommand::Stop) => return,

@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod copilot;
+mod first_look;
 mod gemini;
 mod homes;
 mod supervision;

@@ -4,13 +4,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use deskimp_os::file_version::FileVersion;
 use deskimp_os::{IS_LINUX, IS_MACOS};
 
 use super::{CodexWatcher, POLL_INTERVAL};
-use crate::clock::Moment;
+use crate::clock::{Moment, TIME_GRAIN};
 use crate::codex::home;
 
 impl CodexWatcher {
@@ -74,6 +74,22 @@ impl CodexWatcher {
         rollouts
             .filter(|(_, path)| is_recent(path))
             .for_each(|(id, path)| self.note_rollout(id, path));
+    }
+
+    /// Has the turns that ended since this time reported. Open threads are found by their locks, so
+    /// this marks the rollouts of those that may have closed.
+    pub(super) fn look_back_to(&mut self, since: SystemTime) {
+        self.freshness.missed_since = Some(since);
+        let has_grown = |path: &Path| {
+            path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it + TIME_GRAIN >= since)
+        };
+        let rollouts = self.home.days_since(since).flat_map(|day| home::rollouts(&day));
+        for (id, path) in rollouts.filter(|(_, path)| has_grown(path)) {
+            self.note_rollout(id, path);
+        }
+        if !self.work.rollouts.is_empty() {
+            self.titles.rewind();
+        }
     }
 
     pub(super) fn read_rollouts(&mut self) {

@@ -32,7 +32,7 @@ use super::owner::OwnerRole;
 use super::thread_table::ThreadTable;
 use super::titles::TitleIndex;
 use crate::clock::Moment;
-use crate::{AgentEvent, Emit, hooks};
+use crate::{AgentEvent, Emit, FirstLook, hooks};
 
 /// How often to scan while the system refuses us file watches.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
@@ -43,6 +43,8 @@ pub struct CodexWatcher {
     emit: Emit,
     sender: InputSender,
     freshness: RolloutFreshness,
+    /// It lasts until no old turn is held back for the daemon.
+    first_look: FirstLook,
     table: ThreadTable,
     titles: TitleIndex,
     ephemeral: EphemeralRuns,
@@ -109,6 +111,7 @@ impl CodexWatcher {
             emit,
             sender,
             freshness: RolloutFreshness::new(launched),
+            first_look: FirstLook::default(),
             table: ThreadTable::default(),
             watch,
             watched: BTreeSet::new(),
@@ -134,7 +137,9 @@ impl CodexWatcher {
     }
 
     /// Handles inputs until [`WatcherInput::Stop`].
-    pub fn run(mut self, queue: &InputQueue) {
+    pub fn run(mut self, queue: &InputQueue, first_look: FirstLook) {
+        first_look.since().into_iter().for_each(|since| self.look_back_to(since));
+        self.first_look = first_look;
         let mut inputs = vec![WatcherInput::Lost];
         loop {
             self.freshness.absence.note_scan(Instant::now());
@@ -201,6 +206,9 @@ impl CodexWatcher {
         }
         if std::mem::take(&mut self.work.checks) {
             self.report_checks();
+        }
+        if !is_joining {
+            (self.first_look, self.freshness.missed_since) = (FirstLook::default(), None);
         }
     }
 

@@ -3,4 +3,4 @@
 mod details;
 mod files;
 mod recordings;
-mod rig;
+pub mod rig;

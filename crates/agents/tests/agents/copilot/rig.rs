@@ -127,7 +127,7 @@ impl FakeCopilotSession {
         }
     }
 
-    fn add_at(&self, time: SystemTime, events: &[Value]) {
+    pub fn add_at(&self, time: SystemTime, events: &[Value]) {
         let line = |event: &Value| {
             let mut event = event.clone();
             event["timestamp"] = timestamp(time).into();
