@@ -19,6 +19,8 @@ mod hooked;
 mod lab;
 mod opencode;
 mod opencode_answers;
+mod remote;
+mod remote_network;
 mod resting;
 mod terminal;
 mod windows;
