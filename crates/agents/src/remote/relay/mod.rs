@@ -26,8 +26,6 @@ use crate::{AdapterCommand, WaitingHook};
 /// Why anything but a report is refused.
 pub const NEEDS_PET: &str =
     "no pet is running here, only a relay; do this on the machine that shows the pet";
-/// How long the adapters get for their first look.
-const FIRST_LOOK: Duration = Duration::from_secs(3);
 /// How long clients that had connected get to send their reports, once the socket has gone.
 const LAST_CALL: Duration = Duration::from_millis(100);
 
@@ -41,6 +39,8 @@ enum RelayInput {
     WaitingHook(String, WaitingHook),
     ProcessEnded(u32),
     FilesChanged,
+    /// The adapters have reported all that they found at their start.
+    CaughtUp,
     PetGone,
 }
 
@@ -77,21 +77,18 @@ fn serve(
     output: &mut RelayOutput,
     service: &mut Option<RelayService>,
 ) -> io::Result<()> {
-    let mut caught_up_at = None;
     output.send(RelayMessage::hello())?;
     loop {
-        let due = caught_up_at.unwrap_or(output.beat_at);
-        let input = inputs.recv_timeout(due.saturating_duration_since(Instant::now()));
+        let input = inputs.recv_timeout(output.beat_at.saturating_duration_since(Instant::now()));
         match (input, &mut *service) {
             (Ok(RelayInput::PetGone) | Err(RecvTimeoutError::Disconnected), _) => return Ok(()),
             (Ok(RelayInput::Pet(PetMessage::Hello { since, .. })), None) => {
                 *service = Some(RelayService::start(paths, since, sender));
-                caught_up_at = Some(Instant::now() + FIRST_LOOK);
             }
+            (Ok(RelayInput::CaughtUp), _) => output.send(RelayMessage::CaughtUp)?,
             (Ok(input), Some(service)) => handle(service, input),
             (Ok(_), None) => {}
-            (Err(RecvTimeoutError::Timeout), _) => output
-                .send(caught_up_at.take().map_or(RelayMessage::Beat, |_| RelayMessage::CaughtUp))?,
+            (Err(RecvTimeoutError::Timeout), _) => output.send(RelayMessage::Beat)?,
         }
         for event in service.iter_mut().flat_map(RelayService::take_events) {
             RelayMessage::of(event).map_or(Ok(()), |message| output.send(message))?;
@@ -113,7 +110,7 @@ fn handle(service: &mut RelayService, input: RelayInput) {
         RelayInput::WaitingHook(agent, hook) => service.hold(&agent, hook),
         RelayInput::ProcessEnded(pid) => service.reports.note_exit(pid),
         RelayInput::FilesChanged => service.handle_changed_files(),
-        RelayInput::Pet(_) | RelayInput::PetGone => {}
+        RelayInput::Pet(_) | RelayInput::CaughtUp | RelayInput::PetGone => {}
     }
 }
 

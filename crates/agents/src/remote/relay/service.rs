@@ -17,7 +17,7 @@ use super::reports::{Delivery, Reports};
 use super::{RelayInput, spool};
 use crate::control::{client, server};
 use crate::waiting_hook::WeakHook;
-use crate::{AdapterCommand, Adapters, WaitingHook};
+use crate::{AdapterCommand, Adapters, FirstLook, WaitingHook};
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 /// How often a running relay notes that it runs.
@@ -37,10 +37,12 @@ pub struct RelayService {
 }
 
 impl RelayService {
-    /// Scripts' work that ended after `since`, in milliseconds since the Unix epoch, is reported too.
+    /// Work that ended after `since`, in milliseconds since the Unix epoch, is reported too.
     pub fn start(paths: &Paths, since: Option<u64>, sender: &Sender<RelayInput>) -> Self {
         let since =
             since.and_then(|it| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(it)));
+        let end = sender.clone();
+        let first_look = FirstLook::new(since, move || _ = end.send(RelayInput::CaughtUp));
         let since = since.unwrap_or_else(SystemTime::now);
         let (exits, exit_paths) = (sender.clone(), paths.clone());
         let on_exit = move |pid| {
@@ -58,7 +60,7 @@ impl RelayService {
         let events = sender.clone();
         let emit = Arc::new(move |event| _ = events.send(RelayInput::Agent(event)));
         Self {
-            adapters: Adapters::start(paths, listed_homes.clone(), emit),
+            adapters: Adapters::start_with(paths, listed_homes.clone(), emit, first_look),
             reports,
             paths: paths.clone(),
             listed_homes,
