@@ -44,7 +44,7 @@ relay_target() {
 
 # Prints the path in DESKIMP_RELAY, or else that of the relay that `build-relay` has built.
 find_relay() {
-  local relay="${DESKIMP_RELAY:-$built/$(relay_target)/relay/deskimp-relay}"
+  local relay="${DESKIMP_RELAY:-$built/$(relay_target)/relay/examples/deskimp-relay}"
   [[ -f "$relay" ]] || fail "there is no $relay. Run: packaging/build-relay"
   echo "$relay"
 }

@@ -129,8 +129,9 @@ impl RelayReader {
     fn report(&mut self, time: Moment, report: RemoteReport) -> Vec<LinkEvent> {
         let location =
             if report.has_process { SessionLocation::Remote } else { SessionLocation::Unknown };
-        let RemoteReport { id, agent, state, title, project, message, details, launch, age_ms, .. } =
-            report;
+        let RemoteReport {
+            id, agent, state, title, project, message, details, launch, age_ms, ..
+        } = report;
         if !is_valid_id(&id) || state == State::Unreachable {
             return Vec::new();
         }

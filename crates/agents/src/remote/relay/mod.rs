@@ -1,6 +1,7 @@
 //! The relay: follows this machine's agents and scripts for a pet that is on another.
 
 mod gemini_turn;
+mod locator;
 mod output;
 mod reports;
 mod script_thread;
@@ -17,6 +18,7 @@ use deskimp_core::remote::wire::{PetMessage, RelayMessage};
 use deskimp_os::paths::Paths;
 use deskimp_os::process;
 
+use self::locator::Locator;
 use self::output::RelayOutput;
 pub(crate) use self::reports::keep_for_later;
 use self::service::RelayService;
@@ -41,6 +43,8 @@ enum RelayInput {
     FilesChanged,
     /// The adapters have reported all that they found at their start.
     CaughtUp,
+    /// The locator's answer.
+    Located(RelayMessage),
     PetGone,
 }
 
@@ -77,6 +81,8 @@ fn serve(
     output: &mut RelayOutput,
     service: &mut Option<RelayService>,
 ) -> io::Result<()> {
+    let located = sender.clone();
+    let mut locator = Locator::start(move |answer| _ = located.send(RelayInput::Located(answer)));
     output.send(RelayMessage::hello())?;
     loop {
         let input = inputs.recv_timeout(output.beat_at.saturating_duration_since(Instant::now()));
@@ -86,11 +92,16 @@ fn serve(
                 *service = Some(RelayService::start(paths, since, sender));
             }
             (Ok(RelayInput::CaughtUp), _) => output.send(RelayMessage::CaughtUp)?,
+            (Ok(RelayInput::Pet(PetMessage::Locate { query, threads, select })), _) => {
+                locator.locate(query, &threads, select)
+            }
+            (Ok(RelayInput::Located(answer)), _) => output.send(answer)?,
             (Ok(input), Some(service)) => handle(service, input),
             (Ok(_), None) => {}
             (Err(RecvTimeoutError::Timeout), _) => output.send(RelayMessage::Beat)?,
         }
         for event in service.iter_mut().flat_map(RelayService::take_events) {
+            locator.note(&event);
             RelayMessage::of(event).map_or(Ok(()), |message| output.send(message))?;
         }
     }
@@ -110,7 +121,10 @@ fn handle(service: &mut RelayService, input: RelayInput) {
         RelayInput::WaitingHook(agent, hook) => service.hold(&agent, hook),
         RelayInput::ProcessEnded(pid) => service.reports.note_exit(pid),
         RelayInput::FilesChanged => service.handle_changed_files(),
-        RelayInput::Pet(_) | RelayInput::CaughtUp | RelayInput::PetGone => {}
+        RelayInput::Pet(_)
+        | RelayInput::Located(_)
+        | RelayInput::CaughtUp
+        | RelayInput::PetGone => {}
     }
 }
 
