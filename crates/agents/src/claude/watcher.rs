@@ -31,7 +31,7 @@ use crate::first_look::date_endings;
 use crate::{Adapter, AdapterCommand, AgentEvent, CommandSender, Emit, FirstLook};
 
 const SOURCE: &str = CLAUDE.name;
-const BLIND_SPOTS: &str = "it can't see sessions on other machines";
+const BLIND_SPOTS: &str = "it sees other machines only as remotes";
 /// How often to read everything while the system cannot notify us of changes.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// How long after we find a session file gone its last events may still arrive.

@@ -17,9 +17,10 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 /// A home in which the small program is `deskimp`.
 pub fn far_home() -> Home {
     let mut home = Home::new();
-    home.program =
-        std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples/deskimp-relay");
-    assert!(home.program.exists(), "build it first: cargo build --workspace --examples");
+    let tests = std::env::current_exe().unwrap();
+    let program = tests.ancestors().nth(2).unwrap().join("examples/deskimp-relay");
+    assert!(program.exists(), "build it first: cargo build --workspace --examples");
+    home.program = program.display().to_string();
     home
 }
 
