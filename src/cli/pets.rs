@@ -96,7 +96,11 @@ pub fn decoding_caveat(catalog: &Catalog) -> Option<String> {
 
 /// Switches the running pet, or else saves the choice in the settings.
 pub fn switch(paths: &Paths, typed: String) -> anyhow::Result<()> {
-    wsl::copy_pets(paths);
+    if deskimp_os::wsl::has_distributions()
+        && scan(paths, &settings_or_defaults(paths)).find(&typed).is_err()
+    {
+        wsl::copy_pets(paths);
+    }
     if client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
         return Ok(());
     }

@@ -168,7 +168,8 @@ fn a_missing_relay_is_copied_once_agreed_if_it_fits() {
 
 #[test]
 fn a_wsl_distribution_is_used_only_while_it_runs() {
-    let home = home_with_ssh();
+    let mut home = home_with_ssh();
+    home.environment.push(("DESKIMP_TEST_WSL", "1".into()));
     let wsl = format!(
         "case $2 in --running) cat running;; --verbose) cat all;; *) echo $2 >>entered; exec {} sh;; esac",
         far_prefix(&home)

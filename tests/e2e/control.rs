@@ -63,6 +63,7 @@ fn status_lists_activities_by_rank_and_text_stays_text(mut desk: Desk) {
     let mut status = desk.home.json("status");
     for activity in status["activities"].as_array_mut().unwrap() {
         assert!(activity.as_object_mut().unwrap().remove("details").is_some());
+        assert_eq!(activity.as_object_mut().unwrap().remove("host"), Some(json!(null)));
     }
     expected
         .as_object()

@@ -62,6 +62,7 @@ pub mod watch;
 #[cfg(windows)]
 mod windows;
 pub mod worker;
+pub mod wsl;
 
 #[cfg(target_os = "linux")]
 use self::linux as sys;

@@ -131,6 +131,7 @@ fn keep_connected(remote: &Remote, state: &Mutex<LinkState>, retries: &Receiver<
         let mut greeted = None;
         let Err(cause) = follow(remote, state, &mut greeted);
         let mut shared = lock(state);
+        shared.reader.set_clock(SystemTime::now());
         shared.reader.disconnect();
         shared.emit(LinkEvent::Lost(cause));
         drop(shared);

@@ -83,8 +83,16 @@ impl Journal {
     /// Drops the cleared results that are too old or too many.
     fn prune(&mut self, now: u64) {
         while let Some(&oldest) = self.cleared.first()
-            && (self.cleared.len() > MAX_CLEARED || self.threads[&oldest].age(now) > DAY)
+            && self.threads[&oldest].age(now) > DAY
         {
+            self.remove(oldest);
+        }
+        // Remotes' results go first once they fill half of the room, so none can push out the rest.
+        while self.cleared.len() > MAX_CLEARED {
+            let mut remote = self.cleared.iter().filter(|key| self.threads[key].host.is_some());
+            let is_crowding = remote.clone().count() > MAX_CLEARED / 2;
+            let oldest = remote.next().filter(|_| is_crowding).or(self.cleared.first());
+            let Some(&oldest) = oldest else { break };
             self.remove(oldest);
         }
     }

@@ -46,6 +46,8 @@ pub struct History {
     connections: u64,
     /// Everything up to this moment has been heard.
     heard_until: Option<Moment>,
+    /// When the link was first found to be down, by our clock.
+    first_failed: Option<u64>,
     /// Each change with the connection that last told of it, the latest first.
     changes: VecDeque<(ReportedChange, u64)>,
 }
@@ -55,12 +57,18 @@ impl History {
     pub fn connect(&mut self, now: Moment) -> Option<u64> {
         self.connections += 1;
         let Some(heard) = self.heard_until else {
-            self.heard_until = Some(now);
-            return None;
+            let missed = self.first_failed.map_or(0, |then| now.here.saturating_sub(then));
+            let from = Moment { there: now.there.saturating_sub(missed), here: now.here - missed };
+            self.heard_until = Some(from);
+            return self.first_failed.map(|_| from.there.saturating_sub(SLACK));
         };
         // The far clock may have been set back meanwhile.
         let by_our_clock = now.there.saturating_sub(now.here.saturating_sub(heard.here));
         Some(heard.there.min(by_our_clock).saturating_sub(SLACK))
+    }
+
+    pub fn note_failure(&mut self, here: u64) {
+        self.first_failed.get_or_insert(here);
     }
 
     pub fn note_heard(&mut self, until: Moment) {
@@ -69,7 +77,7 @@ impl History {
 
     /// Whether a change of this age may have happened while the link was down.
     pub fn may_have_missed(&self, age_ms: u64) -> bool {
-        self.connections > 1 && age_ms > SLACK
+        self.first_failed.is_some() && age_ms > SLACK
     }
 
     /// Notes a change. Returns whether an earlier connection has told of it.

@@ -95,6 +95,7 @@ impl RelayReader {
     /// Call this when the link is lost. No answer reaches a dialog of an earlier connection.
     pub fn disconnect(&mut self) {
         self.connection = Connection::default();
+        self.history.note_failure(self.now);
         for (_, state) in self.threads.iter_mut().filter(|(_, state)| !state.is_finished()) {
             *state = State::Unreachable;
         }

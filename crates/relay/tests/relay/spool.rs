@@ -81,7 +81,9 @@ fn a_gemini_turn_that_ended_meanwhile_is_delivered() {
     let since = later();
     hook(&home, "gemini", "AfterAgent", json!({"session_id": "s", "prompt_response": "Fixed."}));
     let second = RunningRelay::start(&home, Some(since));
-    let review = second.until(|line| line["state"] == "review").pop().unwrap();
+    let mut lines = second.until(|line| line["state"] == "review");
+    let review = lines.pop().unwrap();
+    assert!(lines.iter().all(|line| line["state"] != "working"), "{lines:?}");
     assert_eq!((&review["title"], &review["message"]), (&json!("Fix the till"), &json!("Fixed.")));
 }
 

@@ -137,8 +137,14 @@ impl Reports {
     pub fn note_adapter_event(&mut self, mut event: AgentEvent) {
         if let AgentEvent::Report(report) = &mut event
             && report.agent == GEMINI.name
-            && (report.state.is_finished() || report.state == State::Idle)
         {
+            if matches!(report.state, State::Working | State::Waiting) {
+                // The replayed start of a turn that is over would make its finish news again.
+                if self.gemini.get(&report.id).is_none_or(|turn| turn.ended.is_none()) {
+                    self.deliver(event);
+                }
+                return;
+            }
             let (turns, _) = self.gemini.update(&report.id, |old| old?.ended_now());
             self.deliver_turns(turns);
             let ended = self.gemini.get(&report.id).and_then(|turn| turn.ended?.elapsed().ok());

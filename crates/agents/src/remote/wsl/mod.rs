@@ -21,7 +21,8 @@ pub fn running_remotes() -> Vec<Remote> {
     let is_the_users = |name: &String| {
         !["docker-desktop", "rancher-desktop", "podman-"].iter().any(|it| name.starts_with(it))
     };
-    running("wsl").unwrap_or_default().into_iter().filter(is_the_users).map(remote).collect()
+    let running = deskimp_os::wsl::has_distributions().then(|| running("wsl").ok()).flatten();
+    running.into_iter().flatten().filter(is_the_users).map(remote).collect()
 }
 
 /// The running distributions that none of these remotes leads to.

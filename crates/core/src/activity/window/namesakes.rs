@@ -26,7 +26,13 @@ impl Namesakes {
     pub fn note(&mut self, activity: &Activity) {
         let Some(name) = key(activity) else { return };
         if self.0.len() >= MAX_NAMES && !self.0.contains_key(&name) {
-            self.0.clear();
+            // A remote's names never push out this computer's.
+            self.0.retain(|_, holder| holder.id.host.name().is_none());
+            if self.0.len() >= MAX_NAMES && activity.id.host.name().is_some() {
+                return;
+            } else if self.0.len() >= MAX_NAMES {
+                self.0.clear();
+            }
         }
         let terminal = activity.location.ancestry().and_then(|ancestry| ancestry.terminal);
         let first = || NameHolder { id: activity.id.clone(), terminal, is_shared: false };

@@ -112,3 +112,13 @@ fn threads_that_ended_unheard_go_and_take_no_room_from_results() {
     pet.report("b", "review");
     assert_eq!(pet.listed(), ["b@box review", "a@box review"]);
 }
+
+#[test]
+fn a_link_that_was_down_from_the_start_looks_back_to_then() {
+    let mut pet = super::Linked::unconnected();
+    pet.there += super::HOUR;
+    let down_since = pet.there;
+    pet.cut();
+    pet.wait(600 * super::SECOND);
+    assert_eq!(pet.connect(), Some(down_since - 3 * super::SECOND));
+}

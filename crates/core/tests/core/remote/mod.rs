@@ -77,6 +77,7 @@ impl Linked {
     }
 
     fn cut(&mut self) {
+        self.reader.set_clock(SystemTime::UNIX_EPOCH + Duration::from_millis(self.here));
         self.reader.disconnect();
         self.link(LinkEvent::Lost("it was cut".into()));
     }
