@@ -70,7 +70,11 @@ impl Desk {
         home.write(STATE, GREETED);
         let arguments =
             ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1280x800x24"];
+        // Each lab's display has the same number, and so compiles its keymap into the same file.
+        let turn = File::open(std::env::current_exe().unwrap()).unwrap();
+        turn.lock().unwrap();
         let (server, display) = Process::serve(&mut home.command("Xvfb", &arguments));
+        turn.unlock().unwrap();
         home.write("../bus.conf", include_str!("bus.conf"));
         fs::create_dir(home.path("../services")).unwrap();
         // A pet that waits for the bus watches two folders above it, where no other test may stir.

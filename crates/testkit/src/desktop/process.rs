@@ -67,7 +67,7 @@ impl Process {
     pub fn serve(command: &mut Command) -> (Self, String) {
         let mut server = Self::spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
         let address = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
-        (server, address.unwrap().unwrap())
+        (server, address.unwrap_or_else(|| panic!("{command:?} ended without an address")).unwrap())
     }
 }
 
