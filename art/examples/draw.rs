@@ -6,17 +6,18 @@ use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
 
-use deskimp_art::pipeline::export;
 use deskimp_art::pipeline::sheet::{self, CELL_HEIGHT, CELL_WIDTH, COLUMNS, Cell};
+use deskimp_art::pipeline::{Character, export};
 use deskimp_art::{CHARACTERS, MASCOT};
 use image::{RgbaImage, imageops};
 
-const USAGE: &str = "usage: draw [zoom PET OUT.png ROW:COLUMN...]";
+const USAGE: &str = "usage: draw [PET | zoom PET OUT.png ROW:COLUMN...]";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.as_slice() {
         [] => regenerate(),
+        [pet] => character(pet).and_then(|it| Ok(export::write_pet(it)?)),
         [verb, pet, out, places @ ..] if verb == "zoom" && !places.is_empty() => {
             zoom(pet, out.as_ref(), places)
         }
@@ -40,11 +41,15 @@ fn regenerate() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+fn character(id: &str) -> Result<&'static Character, Box<dyn Error>> {
+    let found = CHARACTERS.iter().find(|character| character.id == id);
+    Ok(found.ok_or(format!("there is no pet called {id}"))?)
+}
+
 /// Draws the cells side by side, three times life size.
 fn zoom(pet: &str, out: &Path, places: &[String]) -> Result<(), Box<dyn Error>> {
     const ZOOM: u32 = 3;
-    let character = CHARACTERS.iter().find(|character| character.id == pet);
-    let character = character.ok_or(format!("there is no pet called {pet}"))?;
+    let character = character(pet)?;
     let mut strip = RgbaImage::new(CELL_WIDTH * ZOOM * places.len() as u32, CELL_HEIGHT * ZOOM);
     for (slot, place) in (0..).zip(places) {
         let cell = parse_cell(place).ok_or(format!("{place} is not a used cell's ROW:COLUMN"))?;
