@@ -119,13 +119,12 @@ impl CardPainter {
     }
 
     fn cards_scene(&mut self, now: Instant) -> Option<Scene> {
-        let quad = |(Pose { bounds, opacity }, sprite): (Pose, &Arc<Sprite>)| Quad {
-            sprite: match (opacity * 255.0) as u8 {
+        let quad = |(Pose { bounds, opacity }, sprite): (Pose, &Arc<Sprite>)| {
+            let sprite = match (opacity * 255.0) as u8 {
                 255 => Arc::clone(sprite),
                 opacity => Arc::new(sprite.faded(opacity)),
-            },
-            target: bounds,
-            filter: Filter::Smooth,
+            };
+            Quad::new(sprite, bounds, Filter::Smooth)
         };
         let mut quads: Vec<_> = self.motion.poses(now).map(quad).collect();
         let bounds = self.motion.bounds(now)?;

@@ -59,6 +59,7 @@ pub fn run(
     let waker = Waker::default();
     // The pet is decoded while the display is being opened.
     let mut app = App::new(Instant::now(), paths, display, waker.clone());
+    app.core.handle(Instant::now(), Event::Seed(std::process::id().into()));
     app.remove_socket = Some(Box::new(listener.remover()));
     app.alerter = Some(Alerter::new(app.sender.clone()));
     let (signals, requests) = (app.sender.clone(), app.sender.clone());

@@ -138,7 +138,7 @@ mod tests {
     fn copying_gives_what_sampling_would() {
         let texels = [CLEAR, CLEAR, CLEAR, CLEAR, RED, [9, 40, 0, 90]];
         let sprite = Arc::new(Sprite::new(Size::new(3, 2), &texels).unwrap());
-        let quad = Quad { sprite, target: Rect::new(1, 2, 3, 2), filter: Filter::Smooth };
+        let quad = Quad::new(sprite, Rect::new(1, 2, 3, 2), Filter::Smooth);
         for edges in [Edges::Blended, Edges::CutOut] {
             let [copied, sampled] = [copy, draw].map(|way| {
                 let mut pixels = [[0, 0, 50, 50]; 25];

@@ -37,6 +37,8 @@ pub struct RequestId(pub u64);
 pub enum Event {
     /// Time has passed. Send it at each wake-up.
     Tick,
+    /// Where the pets' randomness starts. The same seed and events give the same behaviour.
+    Seed(u64),
     /// The time of day. Send it before each tick.
     Clock(SystemTime),
     Input(Input),

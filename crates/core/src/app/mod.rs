@@ -139,6 +139,7 @@ impl Core {
         }
         match event {
             Event::Tick => self.handle_tick(now),
+            Event::Seed(seed) => return self.behavior.set_seed(seed),
             Event::Clock(time) => return self.set_clock(now, time),
             Event::Input(input) => self.handle_input(now, input),
             Event::Desktop(status) => {

@@ -13,6 +13,7 @@ mod card_opening;
 mod card_stack;
 mod card_text;
 mod dialogs;
+mod figure;
 mod full_screen;
 pub mod gaze;
 mod hosts;
@@ -36,6 +37,7 @@ pub use card_keys::KeyOpener;
 pub use card_layout::with_room_for_cards;
 use card_stack::{CardStack, CardTarget};
 use dialogs::Dialogs;
+use fastrand::Rng;
 use full_screen::FullScreens;
 use gaze::Gaze;
 pub use placement::Placement;
@@ -52,7 +54,7 @@ use crate::model::geometry::{Point, Rect};
 use crate::model::menu::Resize;
 use crate::model::monitor::Monitor;
 use crate::model::preferences::{Preferences, SavedPosition};
-use crate::model::scene::Scene;
+use crate::model::scene::{Quad, Scene};
 use crate::model::wall_clock::WallClock;
 use crate::pet::frames::Frames;
 use crate::pet::row::Row;
@@ -104,6 +106,7 @@ pub struct Behavior {
     timers: Timers,
     effects: VecDeque<BehaviorEffect>,
     width_asked_for: Option<i32>,
+    random: Rng,
 }
 
 impl Behavior {
@@ -134,6 +137,7 @@ impl Behavior {
             timers: Timers::default(),
             effects: VecDeque::new(),
             width_asked_for: None,
+            random: Rng::with_seed(0),
         }
     }
 
@@ -240,6 +244,10 @@ impl Behavior {
         self.refresh(now);
     }
 
+    pub fn set_seed(&mut self, seed: u64) {
+        self.random.seed(seed);
+    }
+
     pub fn set_clock(&mut self, clock: WallClock) {
         self.clock = clock;
     }
@@ -337,7 +345,10 @@ impl Behavior {
     pub fn scene(&self) -> Option<Scene> {
         let frames = self.frames.as_ref().filter(|_| self.shows_character())?;
         let sprite = frames.cell(self.cell()?)?;
-        Some(Scene::single(self.placement.rect()?, Arc::clone(sprite), frames.filter))
+        let cell = self.placement.rect()?;
+        let target = Rect::at(Point::default(), cell.size());
+        let body = Quad::new(Arc::clone(sprite), target, frames.filter);
+        Some(figure::scene(cell, body, Vec::new()))
     }
 
     pub fn layout(&self) -> &CardLayout {
@@ -412,6 +423,11 @@ impl Behavior {
 
     pub fn placement(&self) -> &Placement {
         &self.placement
+    }
+
+    /// The time between two frames of the pet's monitor.
+    pub fn frame_interval(&self) -> Duration {
+        Duration::from_secs(1) / 60
     }
 
     fn note_name(&mut self, id: &ThreadId) {

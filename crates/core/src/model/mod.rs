@@ -12,4 +12,5 @@ pub mod scene;
 pub mod secrets;
 pub mod sprite;
 pub mod text;
+pub mod transform;
 pub mod wall_clock;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::geometry::{Point, Rect};
 use super::sprite::Sprite;
+use super::transform::Transform;
 
 /// Fainter pixels, such as a glow's outer edge, pass clicks on.
 pub const CLICKABLE_ALPHA: u8 = 32;
@@ -50,6 +51,7 @@ pub struct Quad {
     /// Inside the window.
     pub target: Rect,
     pub filter: Filter,
+    pub transform: Transform,
 }
 
 /// How a sprite is enlarged.
@@ -61,6 +63,10 @@ pub enum Filter {
 }
 
 impl Quad {
+    pub fn new(sprite: Arc<Sprite>, target: Rect, filter: Filter) -> Self {
+        Self { sprite, target, filter, transform: Transform::NONE }
+    }
+
     /// How much steeper than bilinear the step from one texel to the next is.
     pub fn sharpness(&self) -> f32 {
         match self.filter {
@@ -108,7 +114,7 @@ impl Scene {
     /// A window filled by one image.
     pub fn single(bounds: Rect, sprite: Arc<Sprite>, filter: Filter) -> Self {
         let target = Rect::at(Point::default(), bounds.size());
-        Self { bounds, quads: vec![Quad { sprite, target, filter }] }
+        Self { bounds, quads: vec![Quad::new(sprite, target, filter)] }
     }
 
     /// Whether the two differ at most by where the window is.
@@ -166,7 +172,7 @@ mod tests {
         let texels: Vec<_> =
             (0..35u8).map(|n| [0, 0, 0, u8::from(n % 7 > 0 && n % 3 > 0) * 255]).collect();
         let sprite = Arc::new(Sprite::new(Size::new(7, 5), &texels).unwrap());
-        let quad = |target| Quad { sprite: Arc::clone(&sprite), target, filter: Filter::Smooth };
+        let quad = |target| Quad::new(Arc::clone(&sprite), target, Filter::Smooth);
         for width in 1..40 {
             let quads = vec![quad(Rect::new(-2, 1, width, 9)), quad(Rect::new(9, -1, 7, width))];
             let scene = Scene { bounds: Rect::new(0, 0, 30, 12), quads };
