@@ -54,10 +54,10 @@ impl SniTray {
         }
     }
 
-    pub fn set_status(&mut self, status: TrayStatus) {
+    /// Returns whether the picture changed.
+    pub fn set_status(&mut self, status: TrayStatus) -> bool {
+        let is_same = (status.state, status.is_quiet) == (self.status.state, self.status.is_quiet);
         if let Some(icon) = &self.icon {
-            let is_same =
-                (status.state, status.is_quiet) == (self.status.state, self.status.is_quiet);
             let picture = if is_same { None } else { picture(&status).ok() };
             icon.update(|icon| {
                 icon.status = status.clone();
@@ -67,6 +67,15 @@ impl SniTray {
             });
         }
         self.status = status;
+        !is_same
+    }
+
+    /// Makes trays read the picture again.
+    pub fn announce_picture(&self) {
+        if let Some(icon) = &self.icon {
+            // ksni announces only a change, so this alters the red of a transparent corner.
+            icon.update(|icon| icon.picture.data[1] ^= 1);
+        }
     }
 
     /// Offers an icon under a new name, without an [`SniEvent::Offered`].

@@ -17,6 +17,9 @@ const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 /// lost while a tray is starting: Waybar reads the list of icons, only later listens for new ones,
 /// and ignores a name that is already on the list.
 const TIME_TO_READ: Duration = Duration::from_secs(2);
+/// How long after a new picture it is announced once more. Waybar misses an announcement that comes
+/// while it is reading the previous one.
+const TIME_TO_REPEAT: Duration = Duration::from_secs(1);
 
 /// A message to the tray's thread.
 enum TrayCommand {
@@ -64,8 +67,9 @@ impl TrayHandle {
 
 fn serve(mut tray: SniTray, inbox: &Receiver<TrayCommand>) {
     let (mut menu, mut has_bus, mut replace_at) = (None, true, None::<Instant>);
+    let mut repeat_at = None;
     loop {
-        let first = receive_by(inbox, replace_at);
+        let first = receive_by(inbox, replace_at.into_iter().chain(repeat_at).min());
         if matches!(first, Err(RecvTimeoutError::Disconnected)) {
             return;
         }
@@ -84,8 +88,10 @@ fn serve(mut tray: SniTray, inbox: &Receiver<TrayCommand>) {
                 tray.remove();
             }
         }
-        if let Some(status) = status {
-            tray.set_status(status);
+        if status.is_some_and(|status| tray.set_status(status)) {
+            repeat_at = Some(Instant::now() + TIME_TO_REPEAT);
+        } else if repeat_at.take_if(|time| *time <= Instant::now()).is_some() {
+            tray.announce_picture();
         }
         let is_unread = replace_at.take_if(|time| *time <= Instant::now()).is_some();
         match menu.as_ref().filter(|_| has_bus) {
