@@ -3,10 +3,12 @@
 mod axolotl;
 mod imp;
 pub mod pipeline;
+mod puffin;
 mod tinbot;
 
 /// Every pet the generator draws.
-pub const CHARACTERS: &[pipeline::Character] = &[imp::IMP, axolotl::AXOLOTL, tinbot::TINBOT];
+pub const CHARACTERS: &[pipeline::Character] =
+    &[imp::IMP, axolotl::AXOLOTL, tinbot::TINBOT, puffin::PUFFIN];
 
 /// The pet whose face is the product's icon.
 pub const MASCOT: &pipeline::Character = &imp::IMP;

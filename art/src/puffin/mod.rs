@@ -1,0 +1,62 @@
+//! The puffin: a seabird in layers of cut paper.
+
+mod beak;
+mod body;
+mod collage;
+mod eyes;
+mod figure;
+mod gestures;
+mod head;
+mod limbs;
+mod palette;
+mod piece;
+mod pose;
+mod props;
+mod states;
+
+use collage::Collage;
+use pose::Pose;
+
+use crate::pipeline::Character;
+use crate::pipeline::canvas::Drawing;
+use crate::pipeline::geometry::pt;
+use crate::pipeline::sheet::Cell;
+
+pub const PUFFIN: Character = Character {
+    id: "puffin",
+    display_name: "Puffin",
+    description: "A cut-paper puffin who types by hunt and peck and brings the news with fish.",
+    ink: palette::NIGHT,
+    draw,
+    draw_icon,
+};
+
+fn draw(canvas: &mut Drawing, cell: Cell) {
+    let collage = &mut Collage::default();
+    match cell {
+        Cell::Neutral => figure::draw(collage, &Pose::REST),
+        Cell::Idle(frame) => gestures::idle(collage, frame),
+        Cell::Gaze(degrees) => gestures::gaze(collage, degrees),
+        Cell::RunRight(frame) => gestures::run(collage, frame),
+        Cell::RunLeft(frame) => {
+            canvas.mirror();
+            gestures::run(collage, frame);
+        }
+        Cell::Wave(frame) => gestures::greet(collage, frame),
+        Cell::Jump(frame) => gestures::jump(collage, frame),
+        Cell::Working(frame) => states::working(collage, frame),
+        Cell::Waiting(frame) => states::waiting(collage, frame),
+        Cell::Review(frame) => states::review(collage, frame),
+        Cell::Failed(frame) => states::failed(collage, frame),
+    }
+    collage.paint(canvas);
+}
+
+fn draw_icon(canvas: &mut Drawing) {
+    let pose = Pose { seat: pt(53.0, 180.0), ..Pose::REST };
+    let mut collage = Collage::default();
+    collage.lay(&head::skull(&pose), palette::NAVY);
+    head::draw(&mut collage, &pose);
+    canvas.scale(0.5);
+    collage.paint(canvas);
+}
