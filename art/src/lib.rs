@@ -2,11 +2,14 @@
 
 mod axolotl;
 mod imp;
+mod jelly;
 pub mod pipeline;
+mod sprig;
 mod tinbot;
 
 /// Every pet the generator draws.
-pub const CHARACTERS: &[pipeline::Character] = &[imp::IMP, axolotl::AXOLOTL, tinbot::TINBOT];
+pub const CHARACTERS: &[pipeline::Character] =
+    &[imp::IMP, axolotl::AXOLOTL, tinbot::TINBOT, sprig::SPRIG, jelly::JELLY];
 
 /// The pet whose face is the product's icon.
 pub const MASCOT: &pipeline::Character = &imp::IMP;

@@ -7,6 +7,7 @@ pub mod geometry;
 pub mod rig;
 pub mod shape;
 pub mod sheet;
+pub mod spine;
 
 use canvas::{Drawing, HexColour};
 use sheet::Cell;
