@@ -38,11 +38,11 @@ pub fn draw(canvas: &mut Drawing, pose: &Pose) {
     canvas.fill(&body.brush(&[1.0]), INDIGO);
     canvas.fill(&body, INDIGO);
     canvas.inside(&body, |canvas| {
-        for width in [32.0, 15.0] {
+        for width in [38.0, 24.0, 12.0] {
             canvas.tint(
                 &top.brush(&[width * 0.4, width, width * 1.2, width * 0.8, width * 0.4]),
                 rim.haze,
-                0.3,
+                0.22,
             );
         }
         markings(canvas, pose);
@@ -58,7 +58,7 @@ pub fn draw(canvas: &mut Drawing, pose: &Pose) {
 fn markings(canvas: &mut Drawing, pose: &Pose) {
     for row in -2..=2_i32 {
         let light = if row % 2 == 0 { pose.glow.accent } else { pose.glow.rim };
-        for (x, y, radius) in [(10.0, -37.0, 1.7), (16.0, -27.0, 3.2)] {
+        for (x, y, radius) in [(10.0, -37.0, 1.8), (16.5, -26.0, 2.9)] {
             let (x, sag) = (x * row as f32, (row * row) as f32 * (y + 46.0) * 0.09);
             let spot = Shape::ellipse(x, y + sag, radius, radius);
             neon::spot(canvas, &spot.warped(surface(pose)), light);

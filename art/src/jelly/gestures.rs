@@ -37,7 +37,7 @@ pub fn swim(canvas: &mut Drawing, frame: usize) {
     let squeeze: [f32; 8] = [0.3, 1.0, 1.0, 0.3, -0.3, -0.8, -0.8, -0.3];
     let ago = |frames: usize| squeeze[(frame + 8 - frames) % 8];
     let pose = Pose {
-        middle: pt(116.0, 84.0) + pt(1.0, -1.0) * (ago(1) * 4.0).round(),
+        middle: pt(120.0, 80.0) + pt(1.0, -1.0) * (ago(1) * 4.0).round(),
         tilt: 36.0,
         squeeze: ago(0),
         flare: ago(0) * 0.5 - ago(1),
@@ -45,15 +45,15 @@ pub fn swim(canvas: &mut Drawing, frame: usize) {
         look: pt(0.7, -0.5),
         flow: Flow {
             phase: frame as f32 / 8.0,
-            ripple: 28.0 - ago(1) * 9.0,
-            spread: 4.0 - ago(1) * 12.0,
+            ripple: 36.0 - ago(1) * 10.0,
+            spread: 2.0 - ago(1) * 9.0,
             trail: 48.0,
-            curl: 0.7 - ago(2) * 0.35,
-            length: 0.92 + ago(1) * 0.06,
+            curl: 0.75 - ago(2) * 0.25,
+            length: 0.9 + ago(1) * 0.07,
         },
         ..REST
     };
-    for (start, size) in [(pt(108.0, 166.0), 1.0), (pt(46.0, 62.0), 0.75)] {
+    for (start, size) in [(pt(128.0, 170.0), 1.0), (pt(50.0, 42.0), 0.75)] {
         let age = frame as f32 / 8.0;
         props::bubble(
             canvas,
@@ -76,7 +76,7 @@ pub fn greet(canvas: &mut Drawing, frame: usize) {
         flow: Flow { phase, trail: 6.0, ..Flow::DRIFT },
         reach: [
             None,
-            Some(Reach { length: 74.0, heading: 64.0 + lagging * 4.0, bend: 146.0 + swing * 26.0 }),
+            Some(Reach { length: 68.0, heading: 70.0 + lagging * 4.0, bend: 146.0 + swing * 26.0 }),
         ],
         glow: FOND,
         ..REST
@@ -91,14 +91,14 @@ pub fn bob(canvas: &mut Drawing, frame: usize) {
     let (y, squeeze, flare) = [
         (88.0, -0.9, 0.2),
         (70.0, 1.0, -1.0),
-        (58.0, -0.4, 1.0),
+        (59.0, -0.4, 1.0),
         (62.0, -0.7, 0.8),
         (74.0, -0.1, -0.4),
     ][frame];
     let (spread, curl, length) = [
         (28.0, 1.2, 0.82),
-        (-4.0, 0.2, 0.88),
-        (16.0, 0.7, 1.04),
+        (-4.0, 0.3, 0.8),
+        (8.0, 0.7, 1.0),
         (32.0, 1.3, 0.98),
         (26.0, 1.2, 0.92),
     ][frame];
@@ -112,7 +112,7 @@ pub fn bob(canvas: &mut Drawing, frame: usize) {
         mouth: [REST.mouth, Mouth::Oh(0.9), Mouth::Laugh, Mouth::Laugh, REST.mouth][frame],
         flow: Flow {
             phase: frame as f32 / 5.0,
-            ripple: 10.0 + curl * 16.0,
+            ripple: 12.0 + curl * 22.0,
             spread,
             trail: 0.0,
             curl,

@@ -16,16 +16,16 @@ pub fn tube(canvas: &mut Drawing, lines: &Shape, widths: &[f32], light: Light) {
     lit(canvas, lines, widths, light);
 }
 
-/// A lit patch with a hot middle.
+/// A lit patch on the body, with haze around it.
 pub fn spot(canvas: &mut Drawing, shape: &Shape, light: Light) {
-    canvas.fill(shape, light.colour);
-    canvas.fill(&resized(shape, 0.55), light.core);
+    canvas.tint(&resized(shape, 1.8), light.haze, 0.45);
+    lamp(canvas, shape, light);
 }
 
 /// A lit patch in the open, with a dark casing.
 pub fn bead(canvas: &mut Drawing, shape: &Shape, light: Light) {
     canvas.outline(shape, 1.1);
-    spot(canvas, shape, light);
+    lamp(canvas, shape, light);
 }
 
 /// Light in the air around a line. It stays under half opacity, so that a cut-out drops it cleanly.
@@ -33,6 +33,11 @@ pub fn halo(canvas: &mut Drawing, lines: &Shape, width: f32, light: Light) {
     for share in [1.0, 0.62] {
         canvas.tint(&lines.brush(&[width * share]), light.haze, 0.16);
     }
+}
+
+fn lamp(canvas: &mut Drawing, shape: &Shape, light: Light) {
+    canvas.fill(shape, light.colour);
+    canvas.fill(&resized(shape, 0.55), light.core);
 }
 
 fn lit(canvas: &mut Drawing, lines: &Shape, widths: &[f32], light: Light) {

@@ -19,7 +19,7 @@ pub struct Pose {
     pub look: Vector,
     pub mouth: Mouth,
     pub flow: Flow,
-    /// A pose for either thread, which otherwise drifts with the rest.
+    /// A pose for either outer thread, which otherwise drifts with the rest.
     pub reach: [Option<Reach>; 2],
     pub glow: Glow,
     /// The phase of a light that runs along the frill.
@@ -72,12 +72,12 @@ pub enum Mouth {
 
 impl Flow {
     pub const DRIFT: Self =
-        Self { phase: 0.0, ripple: 30.0, spread: 10.0, trail: 0.0, curl: 1.0, length: 1.0 };
+        Self { phase: 0.0, ripple: 40.0, spread: 14.0, trail: 0.0, curl: 1.0, length: 1.0 };
 }
 
 impl Pose {
     pub const REST: Self = Self {
-        middle: pt(96.0, 64.0),
+        middle: pt(96.0, 66.0),
         tilt: 0.0,
         squeeze: 0.0,
         flare: 0.0,
@@ -103,6 +103,8 @@ impl Pose {
         let width =
             1.0 - self.squeeze * (0.05 + 0.13 * lowness * lowness) + self.flare * frill * 0.07;
         let height = p.y * (1.0 + self.squeeze * 0.11) - self.flare * frill * p.x.abs() * 0.06;
-        self.body().point(pt(p.x * width, height))
+        // The crown leans into a turn, over a hem that stays put.
+        let lean = self.turn.parallax(9.0) * (1.0 - lowness).max(0.0);
+        self.body().point(pt(p.x * width, height) + lean)
     }
 }

@@ -22,7 +22,7 @@ pub fn working(canvas: &mut Drawing, frame: usize) {
         look: pt(0.4 + typed * 0.5, 0.6),
         mouth: Mouth::Line(0.3),
         flow: Flow { phase, trail: 14.0, spread: 4.0, ..Flow::DRIFT },
-        reach: [None, Some(Reach { length: 55.0, heading: 128.0 + tap * 7.0, bend: -150.0 })],
+        reach: [None, Some(Reach { length: 48.0, heading: 128.0 + tap * 7.0, bend: -150.0 })],
         glow: BUSY,
         chase: Some(phase),
         ..REST
@@ -44,7 +44,7 @@ pub fn waiting(canvas: &mut Drawing, frame: usize) {
         turn: Turn { yaw: 2.0, pitch: -4.0 },
         mouth: Mouth::Oh(1.0 + pulse * 0.15),
         flow: Flow { phase, trail: -4.0, length: 0.96, ..Flow::DRIFT },
-        reach: [None, Some(Reach { length: 56.0, heading: 40.0, bend: 140.0 + lagging * 8.0 })],
+        reach: [None, Some(Reach { length: 50.0, heading: 44.0, bend: 140.0 + lagging * 8.0 })],
         glow: ASKING,
         chase: Some(phase),
         ..REST
@@ -89,7 +89,7 @@ pub fn failed(canvas: &mut Drawing, frame: usize) {
         eyes: if (5..7).contains(&frame) { Eyes::Shut } else { Eyes::Sad },
         look: pt(0.0, 0.3),
         mouth: Mouth::Line(-0.9),
-        flow: Flow { phase, ripple: 9.0, spread: -8.0, trail: 2.0, curl: 0.12, length: 0.66 },
+        flow: Flow { phase, ripple: 14.0, spread: -8.0, trail: 2.0, curl: 0.2, length: 0.58 },
         glow: HURT,
         ..REST
     };

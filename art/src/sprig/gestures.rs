@@ -86,7 +86,7 @@ pub fn greet(canvas: &mut Drawing, frame: usize) {
     };
     figure::draw(canvas, &pose);
     if frame == 0 {
-        props::flicks(canvas, Bone::at(pt(169.0, 36.0)), "M0,-10 Q8,0 6,13 M9,-10 Q15,-2 14,7");
+        props::flicks(canvas, Bone::at(pt(163.0, 38.0)), "M0,-10 Q8,0 6,13 M9,-10 Q15,-2 14,7");
     }
 }
 
