@@ -9,6 +9,7 @@ mod ask;
 pub mod cli;
 mod desktop;
 mod picker;
+mod project_pets;
 mod remotes;
 pub mod render;
 mod storage;

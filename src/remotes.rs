@@ -3,12 +3,10 @@
 use std::path::{self, Path};
 
 use deskimp_agents::remote::setup::{self, LinkFault, RelayCopy};
-use deskimp_core::protocol::Request;
 use deskimp_core::remote::Remote;
 use deskimp_core::settings::RemoteEdit;
 use deskimp_os::paths::Paths;
 
-use crate::control::client;
 use crate::storage::settings_file;
 
 /// Tests the link, after copying `relay` there if one is given, and saves the remote if it works.
@@ -37,12 +35,9 @@ pub fn remove(paths: &Paths, name: &str) -> anyhow::Result<()> {
     save(paths, &edit)
 }
 
-/// Writes the change, and returns once a running pet has taken it up.
 fn save(paths: &Paths, edit: &RemoteEdit) -> anyhow::Result<()> {
     settings_file::write_with(&paths.config_file(), |text| edit.apply(text))?;
-    if let Err(error) = client::try_send(paths, &Request::Reload) {
-        tracing::warn!("it is saved, but {error:#}");
-    }
+    settings_file::tell_running_pet(paths);
     Ok(())
 }
 

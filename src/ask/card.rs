@@ -16,7 +16,6 @@ use crate::ui::theme::{CONTROL_RADIUS, Palette, bold};
 use crate::ui::widgets;
 
 pub const WIDTH: f32 = OPEN_WIDTH as f32;
-pub const BUTTON_HEIGHT: f32 = 28.0;
 pub const KEYS: &str = "Enter sends  ·  Shift+Enter adds a line  ·  Esc closes";
 const SIDE_PADDING: i8 = PADDING as i8;
 const HEADER_HEIGHT: f32 = 55.0;
@@ -104,7 +103,7 @@ pub fn footer(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let panel = Panel::bottom("footer").resizable(false).show_separator_line(false);
     panel.frame(padded(9, 12)).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(6.0, 8.0);
-        ui.spacing_mut().interact_size.y = BUTTON_HEIGHT;
+        ui.spacing_mut().interact_size.y = crate::ui::theme::SMALL_CONTROL_HEIGHT;
         contents(ui);
         // The panel is placed by its last height, so its buttons would jump for one frame.
         let (id, height) = (Id::unique("footer height"), ui.min_rect().height());
@@ -137,7 +136,7 @@ pub fn send_button(ui: &mut Ui, is_enabled: bool) -> Response {
     let mut painter = ui.painter().clone();
     painter.set_opacity(1.0);
     ui.add_enabled(is_enabled, |ui: &mut Ui| {
-        let (area, response) = ui.allocate_exact_size(vec2(76.0, BUTTON_HEIGHT), Sense::click());
+        let (area, response) = ui.allocate_exact_size(vec2(76.0, crate::ui::theme::SMALL_CONTROL_HEIGHT), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), "Send"));
         let fill = palette.accent.lerp_to_gamma(palette.text, widgets::emphasis(&response));
         let fade = if ui.is_enabled() { 0.0 } else { 0.55 };

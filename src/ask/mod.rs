@@ -7,11 +7,10 @@
 
 mod agent;
 mod card;
-mod chooser;
 mod draft;
 mod editor;
 mod launch;
-mod project;
+pub mod project;
 pub mod reply;
 mod request;
 mod route;

@@ -8,7 +8,7 @@ use egui::{Align, Color32, Id, Key, Layout, Modifiers, TextEdit, Ui, Vec2, Viewp
 
 use super::agent::Agent;
 use super::card::{self, Header};
-use super::chooser::{Chooser, ChooserItem, chip};
+use crate::ui::chooser::{Chooser, ChooserItem, chip};
 use super::editor::Editor;
 use super::project::{self, Project};
 use super::route::Route;

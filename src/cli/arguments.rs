@@ -59,9 +59,20 @@ pub enum Command {
         json: bool,
     },
     /// Switch to another pet, whether or not deskimp is running
+    #[command(after_help = "Examples:
+  deskimp use fox
+  deskimp use puffin --project ~/code/shop
+  deskimp use --main --project .")]
     Use {
         /// A folder name or display name from `deskimp list`
-        name: String,
+        #[arg(required_unless_present = "main")]
+        name: Option<String>,
+        /// Use it only for the threads in this folder, its subfolders and its worktrees
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+        /// Leave that project to the main pet
+        #[arg(long, requires = "project", conflicts_with = "name")]
+        main: bool,
     },
     /// Look for pets in the galleries petdex, codex-pets.net and codexpet.top
     ///

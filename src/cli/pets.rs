@@ -16,6 +16,7 @@ use deskimp_pets::pet::catalog::{Catalog, Entry};
 use serde::Serialize;
 
 use crate::control::client;
+use crate::project_pets;
 use crate::storage::settings_file;
 
 /// The most pets whose sheets are decoded to find damage. With more, decoding would be too slow.
@@ -94,20 +95,26 @@ pub fn decoding_caveat(catalog: &Catalog) -> Option<String> {
     })
 }
 
-/// Switches the running pet, or else saves the choice in the settings.
-pub fn switch(paths: &Paths, typed: String) -> anyhow::Result<()> {
+/// Chooses the main pet or a project's. With no name, the project is left to the main pet.
+pub fn choose(paths: &Paths, typed: Option<String>, project: Option<PathBuf>) -> anyhow::Result<()> {
+    let Some(typed) = typed else {
+        return project_pets::take_away(paths, &project.context("name a pet")?);
+    };
     if deskimp_os::wsl::has_distributions()
         && scan(paths, &settings_or_defaults(paths)).find(&typed).is_err()
     {
         wsl::copy_pets(paths);
     }
-    if client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
+    if project.is_none() && client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
         return Ok(());
     }
     let catalog = scan(paths, &settings_or_defaults(paths));
     let entry = catalog.find(&typed).map_err(|cause| anyhow!(cause))?;
     verify(entry).with_context(|| format!("{} can't be played", entry.name))?;
-    settings_file::write(&paths.config_file(), &Change::Pet(entry.name.clone()))
+    match project {
+        Some(folder) => project_pets::give(paths, &folder, &entry.name),
+        None => settings_file::write(&paths.config_file(), &Change::Pet(entry.name.clone())),
+    }
 }
 
 /// Scans the pets and, unless there are very many, decodes each one to find damaged sheets.

@@ -4,10 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use deskimp_pets::pet::catalog::Entry;
-use egui::{Frame, Id, Modal, RichText};
 
 use super::jobs::{IfTaken, PendingInstall, PickerJob};
-use crate::ui::theme::{self, Palette};
+use super::layout;
 use crate::ui::widgets;
 
 /// The action that a dialog asks about.
@@ -47,13 +46,7 @@ impl ConfirmDialog {
                 (title, "If you replace it, the old one goes to the trash.", "Replace")
             }
         };
-        let palette = Palette::of(ctx);
-        let frame = Frame::new().fill(palette.card).stroke((1.0, palette.border));
-        let modal =
-            Modal::new(Id::unique("question")).frame(frame.corner_radius(16).inner_margin(24));
-        let shown = modal.show(ctx, |ui| {
-            ui.set_width(360.0);
-            ui.label(RichText::new(title).font(theme::bold(17.0)).color(palette.text));
+        let shown = layout::dialog(ctx, &title, 360.0, |ui| {
             ui.label(consequence);
             ui.add_space(10.0);
             let buttons = ui.horizontal(|ui| {

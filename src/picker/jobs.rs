@@ -18,11 +18,16 @@ use deskimp_pets::workshop::{fix, remove};
 
 use crate::control::client;
 use crate::storage::settings_file;
-use crate::ui;
+use crate::ask::project::{self, Project};
+use crate::{project_pets, ui};
 
 /// Something slow that the user asked the picker to do.
 pub enum PickerJob {
     Use(Arc<Entry>),
+    /// Gives the pet to the project in this folder.
+    UseFor(Arc<Entry>, PathBuf),
+    /// Finds the projects that the pet could be given to.
+    ListProjects(Arc<Entry>),
     Mini,
     Fix(Arc<Entry>),
     Remove(Arc<Entry>),
@@ -65,6 +70,7 @@ pub enum JobOutcome {
         notes: Vec<String>,
     },
     Taken(Box<PendingInstall>),
+    Projects(Arc<Entry>, Vec<Project>),
 }
 
 /// Starts the worker. Jobs that were sent just before the window closes still get done.
@@ -102,6 +108,16 @@ fn perform(paths: &Paths, job: PickerJob) -> anyhow::Result<JobOutcome> {
                 client::try_send(paths, &Request::Status)?.is_some()
             };
             Ok(chosen(&entry.display_name(), is_running))
+        }
+        PickerJob::UseFor(entry, folder) => {
+            project_pets::give(paths, &folder, &entry.name)?;
+            let (pet, folder) = (entry.display_name(), project::shown(&folder, &paths.home));
+            Ok(JobOutcome::Message(format!("{pet} will show while {folder} has threads.")))
+        }
+        PickerJob::ListProjects(entry) => {
+            let mut folders = project::offered(paths);
+            folders.retain(|folder| *folder != paths.home);
+            Ok(JobOutcome::Projects(entry, project::named(&folders, &paths.home)))
         }
         PickerJob::Mini => Ok(chosen(
             "Mini",

@@ -64,6 +64,18 @@ pub fn empty<R>(ui: &mut Ui, headline: &str, advice: &str, more: impl FnOnce(&mu
 }
 
 /// Turns a lower-case message into a sentence, with a capital and a full stop.
+/// Draws a dialog over the window.
+pub fn dialog<R>(ctx: &egui::Context, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> egui::ModalResponse<R> {
+    let palette = Palette::of(ctx);
+    let frame = Frame::new().fill(palette.card).stroke((1.0, palette.border));
+    let modal = egui::Modal::new(egui::Id::unique(title)).frame(frame.corner_radius(16).inner_margin(24));
+    modal.show(ctx, |ui| {
+        ui.set_width(width);
+        ui.label(RichText::new(title).font(theme::bold(17.0)).color(palette.text));
+        contents(ui)
+    })
+}
+
 pub fn sentence(text: &str) -> String {
     capitalised(text) + "."
 }

@@ -17,6 +17,7 @@ mod pets;
 mod pictures;
 mod playback;
 mod preview;
+mod project_dialog;
 mod root;
 mod settings;
 mod tile;

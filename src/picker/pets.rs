@@ -71,6 +71,11 @@ impl PetTile {
         }
     }
 
+    fn choose_for_project(&self) -> Option<PageAction> {
+        let Self::Pet(entry) = self else { return None };
+        entry.pet.is_ok().then(|| PageAction::Do(PickerJob::ListProjects(Arc::clone(entry))))
+    }
+
     fn open(&self) -> Option<PageAction> {
         let Self::Pet(entry) = self else { return None };
         Some(PageAction::Do(PickerJob::Open(Some(entry.folder.clone()?))))
@@ -248,6 +253,7 @@ impl PetsPage {
         let has_none = snapshot.catalog.entries.iter().all(|entry| entry.folder.is_none());
         ui.horizontal_wrapped(|ui| {
             offer(ui, widgets::primary_button, "Use", item.choose().filter(|_| !tile.is_current));
+            offer(ui, widgets::button, "Use for a project…", item.choose_for_project());
             offer(ui, widgets::button, "Open folder", item.open());
             offer(ui, widgets::button, "Remove", item.remove());
             let browse = has_none.then(|| PageAction::Search(String::new()));

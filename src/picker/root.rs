@@ -16,6 +16,7 @@ use egui::{
 use super::catalog_watcher::{self, CatalogSnapshot, DecodeError};
 use super::confirm::{ConfirmAction, ConfirmDialog};
 use super::jobs::{self, IfTaken, JobOutcome, PickerJob};
+use super::project_dialog::ProjectDialog;
 use super::{PageAction, PageName, activity, galleries, layout, pets, settings};
 use crate::desktop::app_window::{self, View};
 use crate::ui::theme::{self, Palette};
@@ -27,6 +28,12 @@ const TABS: [(PageName, &str); 4] = [
     (PageName::Settings, "Settings"),
     (PageName::Activity, "Activity"),
 ];
+
+/// A question that covers the window until it is answered.
+enum Dialog {
+    Confirm(ConfirmDialog),
+    Project(ProjectDialog),
+}
 
 /// The picker window's state.
 pub struct Picker {
@@ -40,7 +47,7 @@ pub struct Picker {
     snapshot: Option<CatalogSnapshot>,
     watcher: Worker<DecodeError, CatalogSnapshot>,
     jobs: Worker<PickerJob, JobOutcome>,
-    dialogs: VecDeque<ConfirmDialog>,
+    dialogs: VecDeque<Dialog>,
     /// The status line's message about the user's last action. A failure is an `Err`.
     status: Option<Result<String, String>>,
 }
@@ -103,8 +110,9 @@ impl Picker {
                 JobOutcome::Done => {}
                 JobOutcome::Message(text) => self.show_success(text),
                 JobOutcome::Failed(text) => self.status = Some(Err(text)),
-                JobOutcome::Taken(it) => {
-                    self.dialogs.push_back(ConfirmDialog::new(ConfirmAction::Replace(it)))
+                JobOutcome::Taken(it) => self.confirm(ConfirmAction::Replace(it)),
+                JobOutcome::Projects(pet, projects) => {
+                    self.dialogs.push_back(Dialog::Project(ProjectDialog::new(pet, projects)))
                 }
                 JobOutcome::Installed { name, listed_as, notes } => {
                     let notes: Vec<_> = notes.iter().map(|note| layout::sentence(note)).collect();
@@ -203,9 +211,7 @@ impl Picker {
         self.status = None;
         match action {
             PageAction::Do(job) => self.jobs.send(job),
-            PageAction::Remove(entry) => {
-                self.dialogs.push_back(ConfirmDialog::new(ConfirmAction::Remove(entry)))
-            }
+            PageAction::Remove(entry) => self.confirm(ConfirmAction::Remove(entry)),
             PageAction::ClearStatus => {}
             PageAction::Search(words) => {
                 self.galleries.grid.query = words;
@@ -215,8 +221,16 @@ impl Picker {
         }
     }
 
+    fn confirm(&mut self, action: ConfirmAction) {
+        self.dialogs.push_back(Dialog::Confirm(ConfirmDialog::new(action)));
+    }
+
     fn show_dialog(&mut self, ctx: &Context) {
-        match self.dialogs.pop_front().map(|dialog| dialog.show(ctx)) {
+        let show = |dialog| match dialog {
+            Dialog::Confirm(it) => it.show(ctx).map_continue(Dialog::Confirm),
+            Dialog::Project(it) => it.show(ctx, &self.paths.home).map_continue(Dialog::Project),
+        };
+        match self.dialogs.pop_front().map(show) {
             Some(ControlFlow::Continue(dialog)) => self.dialogs.push_front(dialog),
             Some(ControlFlow::Break(job)) => {
                 job.into_iter().for_each(|job| self.jobs.send(job));

@@ -1,5 +1,8 @@
 //! Reading and writing `config.toml`.
 
+use crate::control::client;
+use deskimp_core::protocol::Request;
+use deskimp_os::paths::Paths;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
@@ -98,6 +101,13 @@ fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
             Err(io::Error::new(ErrorKind::NotFound, cause))
         }
         other => other.map(Some),
+    }
+}
+
+/// Returns once a running pet has read the file again.
+pub fn tell_running_pet(paths: &Paths) {
+    if let Err(error) = client::try_send(paths, &Request::Reload) {
+        tracing::warn!("it is saved, but {error:#}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the picker and the prompt share: their look, their controls, how their windows open, and
 //! the terminal that the prompt uses and the picker's settings page describes.
 
+pub mod chooser;
 mod fonts;
 pub mod terminal;
 pub mod theme;

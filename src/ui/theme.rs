@@ -13,6 +13,7 @@ use crate::desktop::app_window;
 
 pub const RADIUS: u8 = 10;
 pub const CONTROL_RADIUS: u8 = 8;
+pub const SMALL_CONTROL_HEIGHT: f32 = 28.0;
 pub const CONTROL_HEIGHT: f32 = 32.0;
 
 /// The windows' colours in the current theme.

@@ -147,7 +147,7 @@ impl ReplyView {
     }
 
     fn controls(&mut self, ui: &mut Ui) {
-        let row = vec2(ui.available_width(), card::BUTTON_HEIGHT);
+        let row = vec2(ui.available_width(), crate::ui::theme::SMALL_CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
             if card::send_button(ui, self.can_send()).clicked() {
                 self.send();

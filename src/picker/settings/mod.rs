@@ -4,6 +4,7 @@
 mod agents;
 mod alerts;
 mod hotkey_capture;
+mod projects;
 mod recorder;
 mod remotes;
 mod terminal;
@@ -107,6 +108,7 @@ impl SettingsPage {
                         form.hiding_rows(ui, facts)
                     });
                     widgets::section(ui, "Alerts", |ui| form.alert_rows(ui, facts));
+                    widgets::section(ui, "Projects", |ui| form.project_rows(ui, facts));
                 });
                 widgets::section(ui, "Agents", |ui| form.agent_rows(ui, facts));
                 ui.add_enabled_ui(facts.unreadable.is_none(), |ui| {

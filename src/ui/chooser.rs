@@ -1,5 +1,4 @@
-//! A searchable list for choosing a project or an agent. It replaces the prompt's text while open,
-//! since the window is too small for a pop-up.
+//! A searchable list for choosing a project or an agent.
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
@@ -7,9 +6,8 @@ use egui::{
     Ui, pos2, vec2,
 };
 
-use super::card::BUTTON_HEIGHT;
-use crate::ui::theme::{CONTROL_RADIUS, Palette, bold};
-use crate::ui::widgets;
+use super::theme::{CONTROL_RADIUS, Palette, SMALL_CONTROL_HEIGHT, bold};
+use super::widgets;
 
 /// One row of a [`Chooser`], and the value that choosing it returns.
 pub struct ChooserItem<T> {
@@ -87,7 +85,7 @@ impl Chooser {
 fn row<T>(ui: &mut Ui, item: &ChooserItem<T>, is_marked: bool) -> Response {
     let palette = Palette::of(ui.ctx());
     let (area, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), BUTTON_HEIGHT), Sense::click());
+        ui.allocate_exact_size(vec2(ui.available_width(), SMALL_CONTROL_HEIGHT), Sense::click());
     if is_marked || response.hovered() {
         let fill = if is_marked { palette.accent_soft } else { palette.raised };
         ui.painter().rect_filled(area, CONTROL_RADIUS, fill);
@@ -109,7 +107,7 @@ pub fn chip(ui: &mut Ui, name: &str, chosen: &str, is_open: bool, widest: f32) -
     let mut line = one_row(widest - BESIDE_TEXT);
     line.append(chosen, 0.0, format(bold(12.0), colour));
     let line = ui.painter().layout_job(line);
-    let size = vec2(line.size().x + BESIDE_TEXT, BUTTON_HEIGHT);
+    let size = vec2(line.size().x + BESIDE_TEXT, SMALL_CONTROL_HEIGHT);
     let (area, response) = ui.allocate_exact_size(size, Sense::click());
     let fill = if is_open { palette.accent_soft } else { palette.button };
     let fill = fill.lerp_to_gamma(palette.text, widgets::emphasis(&response));
