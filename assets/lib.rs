@@ -23,7 +23,8 @@ macro_rules! embed {
 }
 
 /// The first shows when the user has no pets.
-pub static BUILT_IN: &[BuiltIn] = &[embed!("imp"), embed!("axolotl"), embed!("tinbot")];
+pub static BUILT_IN: &[BuiltIn] =
+    &[embed!("imp"), embed!("axolotl"), embed!("tinbot"), embed!("shroom"), embed!("crab")];
 
 /// By name, so that the sheet is never read into memory for it.
 impl PartialEq for BuiltIn {

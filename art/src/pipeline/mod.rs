@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod contact;
 pub mod export;
 pub mod geometry;
+pub mod pixel;
 pub mod rig;
 pub mod shape;
 pub mod sheet;
