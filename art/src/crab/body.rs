@@ -51,10 +51,10 @@ pub const WIDE: Map = "
     .drrdd.
 ";
 pub const PINCHED: Map = "
-    ...r...
-    ..rrKr.
-    .ryrKrr
-    ryrKrrr
+    ..rrr..
+    .ryrrr.
+    ryrKKK.
+    rrKKKrr
     rrrKrrr
     rrrrrrd
     .drrdd.
@@ -69,7 +69,7 @@ pub const DOWNWARD: Map = "
     .r.....
 ";
 
-/// A leg's shapes, each from the same top left.
+/// A leg's shapes. All legs share one top left.
 pub struct Leg {
     pub planted: Map,
     pub lifted: Map,
@@ -137,8 +137,8 @@ pub const INNER: Leg = Leg {
         ............
         .........rrr
         ........rrdd
-        ......rrrd..
-        .....rr.....
+        .......rrd..
+        ......rr....
     ",
     tucked: "
         ............

@@ -2,6 +2,7 @@
 
 use crate::pipeline::pixel::{Map, Spot, Sprite};
 
+const WIDTH: i32 = 6;
 const BALL: Map = "
     .WWWW.
     WWWWWW
@@ -17,17 +18,12 @@ const PUPIL: Map = "
     KKKK
     .KK.
 ";
-const LID: Map = "
-    .rrrr.
-    rrrrrr
-    KKKKKK
-";
 pub const SHUT: Map = "
-    .rrrr.
-    rrrrrr
-    rrrrrr
-    KrrrrK
-    WKKKKW
+    .WWWW.
+    WWWWWW
+    WKWWKW
+    WWKKWW
+    WWWWWW
     .WWWW.
 ";
 pub const HAPPY: Map = "
@@ -39,45 +35,32 @@ pub const HAPPY: Map = "
     .WWWW.
 ";
 pub const TEARY: Map = "
-    .WWWW.
+    .rrrr.
+    rrrrWW
+    rrWWWW
     WWKKWW
-    WKWKKW
-    WKKKKW
-    tttttt
+    tWKKWt
     .tttt.
-";
-pub const DAZED: Map = "
-    .WWWW.
-    WKWWKW
-    WWKKWW
-    WWKKWW
-    WKWWKW
-    .WWWW.
 ";
 
 #[derive(Clone, Copy)]
 pub enum Eye {
     /// With the pupil this far from the middle.
     Open(Spot),
-    /// The same, under a lowered lid.
-    Lidded(Spot),
+    /// As drawn on screen left, and mirrored on the right.
     Drawn(Map),
 }
 
 impl Eye {
-    pub fn compose(self) -> Sprite {
+    pub fn compose(self, side: usize) -> Sprite {
         match self {
             Self::Open((x, y)) => {
                 let mut ball = Sprite::from(BALL);
                 ball.tint(PUPIL, (1 + x, 1 + y), &[('W', 'K')]);
                 ball
             }
-            Self::Lidded(look) => {
-                let mut ball = Self::Open(look).compose();
-                ball.stamp(LID, (0, 0));
-                ball
-            }
-            Self::Drawn(map) => map.into(),
+            Self::Drawn(map) if side == 0 => map.into(),
+            Self::Drawn(map) => Sprite::from(map).mirrored(WIDTH),
         }
     }
 }

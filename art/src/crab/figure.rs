@@ -42,7 +42,7 @@ fn tenant(pose: &Pose) -> Sprite {
     for (side, (lean, drop)) in pose.stalks.into_iter().enumerate() {
         let (left, top) = ([8, 18][side] + x + lean, 6 + y + drop);
         tenant.stroke("rr", ([11, 19][side] + x, 15 + y), (left + [3, 1][side], top + 6));
-        let eye = pose.eyes[side].compose();
+        let eye = pose.eyes[side].compose(side);
         // An eye that has sunk onto the carapace needs a line of its own.
         if drop > 2 {
             tenant.tint(eye.clone().outlined('K'), (left, top), &[('r', 'K')]);

@@ -16,13 +16,13 @@ pub fn neutral() -> Sprite {
     with_bubble(&REST)
 }
 
-/// Settles into the cup for a nap, then peeks out one eye at a time.
+/// Nods off, wakes one eye at a time, and pops its bubble.
 pub fn idle(frame: usize) -> Sprite {
     let (open, shut) = (Eye::Open((0, 0)), Eye::Drawn(SHUT));
     let mut scene = figure::compose(&Pose {
         eyes: [
             [open; 2],
-            [Eye::Lidded((0, 1)); 2],
+            [Eye::Open((0, 1)); 2],
             [shut; 2],
             [shut, open],
             [Eye::Open((1, -1)); 2],
@@ -34,11 +34,12 @@ pub fn idle(frame: usize) -> Sprite {
             inward(0, 1),
             [(0, 1), (0, -1)],
             [(1, -1), (0, -1)],
-            [(-1, 0), (-2, 0)],
+            [(-1, -1), (-2, -1)],
         ][frame],
         mouth: [SMILE, SMILE, SMILE, SMILE, GASP, GRIN][frame],
         claws: match frame {
-            1..4 => [(PINCHED, (0, 1)); 2],
+            1 | 3 => [(OPEN, (0, 1)); 2],
+            2 => [(PINCHED, (0, 1)); 2],
             4 => [(OPEN, (0, 0)), (WIDE, (0, 0))],
             5 => [(OPEN, (0, 0)), (PINCHED, (0, -4))],
             _ => REST.claws,

@@ -1,4 +1,6 @@
-//! The crab's six colours. Every channel is a multiple of 5, which the sheet's rounding leaves alone.
+//! The crab's six colours.
+//!
+//! Every channel is a multiple of 5, which the sheet's rounding leaves alone.
 
 use crate::pipeline::canvas::HexColour;
 use crate::pipeline::pixel::Palette;

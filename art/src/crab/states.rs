@@ -1,7 +1,7 @@
 //! The rows that report on work. Each first frame tells its state alone.
 
 use super::body::{DOWNWARD, FROWN, GASP, GRIN, INNER, OPEN, OUTER, PINCHED, WIDE};
-use super::eyes::{DAZED, Eye, HAPPY, TEARY};
+use super::eyes::{Eye, HAPPY, SHUT, TEARY};
 use super::pose::{Pose, inward, paired};
 use super::{cup, figure, props};
 use crate::pipeline::pixel::Sprite;
@@ -60,26 +60,26 @@ pub fn review(frame: usize) -> Sprite {
         swing: [0, 1, 1, 0, -1, -1][frame],
         eyes: [if frame == 3 || frame == 4 { Eye::Open((1, -1)) } else { Eye::Drawn(HAPPY) }; 2],
         crab: (-1, 0),
-        stalks: [(-1, -lift), (-3, 0)],
+        stalks: [(-2, -lift), (-3, -lift)],
         mouth: GRIN,
         claws: [([WIDE, OPEN][frame % 2], (0, 1)), (PINCHED, (-1, -2 - lift))],
         ..REST
     };
     let tick = Sprite::from(props::TICK).outlined('K').shifted((21, 3 - lift));
     let mut scene = figure::compose_holding(&pose, tick);
-    scene.stamp(props::SPARKLES[frame % 2], (1, 2));
+    scene.stamp(props::SPARKLES[frame % 2], (1, 1));
     scene.stamp(props::SPARKLES[1], ([17, 15][frame % 2], 0));
     scene
 }
 
-/// Slumps in a cracked cup, which drips into a puddle.
+/// Weeps in a cracked cup, which drips into a puddle.
 pub fn failed(frame: usize) -> Sprite {
     let sag = [0, 0, 1, 1, 0, -1, -1, 0][frame];
     let pose = Pose {
         cup: (0, 1),
         crab: (0, -1),
-        eyes: [Eye::Drawn(if frame < 4 { DAZED } else { TEARY }); 2],
-        stalks: [(-2 - sag.max(0), 2), (2 + sag.max(0), 2 + sag.min(0))],
+        eyes: [Eye::Drawn(if sag > 0 { SHUT } else { TEARY }); 2],
+        stalks: inward(-1, 2 + sag.min(0)),
         mouth: FROWN,
         claws: inward(0, 6 + sag.max(0)).map(|shift| (DOWNWARD, shift)),
         legs: paired(OUTER.reaching, INNER.reaching),
@@ -89,5 +89,8 @@ pub fn failed(frame: usize) -> Sprite {
     damage.stamp(props::PUDDLE, (11, 32));
     damage.stamp("W", (17, 29 + frame as i32 % 4));
     damage.stamp(Sprite::from(props::CROSS).outlined('K'), (13, 2));
+    for (x, delay) in [(3, 0), (28, 2)] {
+        damage.stamp(props::DROP, (x, 10 + (frame as i32 + delay) % 4 * 2));
+    }
     figure::compose_holding(&pose, damage)
 }

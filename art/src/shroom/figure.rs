@@ -10,7 +10,13 @@ pub fn compose(pose: &Pose) -> Sprite {
     compose_holding(pose, Sprite::default())
 }
 
-/// Shroom with a prop between its body and its hands.
+/// Shroom with the hand on screen left open.
+pub fn compose_waving(pose: &Pose) -> Sprite {
+    let (x, y) = pose.hands[0];
+    compose_holding(pose, Sprite::from(body::PALM).shifted((x - 3, y - 4)).shifted(pose.body))
+}
+
+/// Shroom with a prop in front of it.
 pub fn compose_holding(pose: &Pose, prop: Sprite) -> Sprite {
     let (x, y) = pose.body;
     let mut figure = Sprite::default();

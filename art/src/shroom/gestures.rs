@@ -1,6 +1,6 @@
 //! The rows without a prop: idling, looking, running, waving and jumping.
 
-use super::body::{BILLOWING, FLAT, HEEL_DOWN, PALM, STREAMING, TOE_DOWN};
+use super::body::{BILLOWING, FLAT, HEEL_DOWN, STREAMING, TOE_DOWN};
 use super::face::{CALL, Face, GRIN, HAPPY, OPEN, SHUT, SMILE, WIDE};
 use super::pose::{Boot, Pose};
 use super::props::{DUST, FLICKERING, LIT};
@@ -81,19 +81,15 @@ pub fn run(frame: usize) -> Sprite {
 }
 
 pub fn greet(frame: usize) -> Sprite {
-    let (x, y) = [(8, 32), (7, 34), (6, 36), (7, 33)][frame];
-    let dip = [0, 0, 1, 0][frame];
-    let mut scene = figure::compose(&Pose {
-        body: (0, dip),
+    figure::compose_waving(&Pose {
+        body: (0, [0, 0, 1, 0][frame]),
         head: (1, 0),
         face: Face::new([OPEN, HAPPY, HAPPY, OPEN][frame], GRIN).turned(-1, 0),
         cap_shift: [(1, -1), (1, 0), (0, -1), (0, 0)][frame],
-        hands: [(x, y), REST.hands[1]],
+        hands: [[(8, 32), (7, 34), (6, 36), (7, 33)][frame], REST.hands[1]],
         lantern: Some((LIT, [0, 1, 0, -1][frame])),
         ..REST
-    });
-    scene.stamp(PALM, (x - 3, y - 4 + dip));
-    scene
+    })
 }
 
 /// Crouch, launch, hang, fall, land. The cap catches the air on the way down.

@@ -47,9 +47,7 @@ pub fn waiting(frame: usize) -> Sprite {
         boots: if rise > 0 { Pose::stance(TOE_DOWN, 0, 45) } else { Pose::stance(FLAT, 0, 46) },
         ..REST
     };
-    let mut scene = figure::compose(&pose);
-    scene.stamp(body::PALM, (pose.hands[0].0 - 3, pose.hands[0].1 - 4 - rise));
-    let mut scene = scene.shifted((-2, 0));
+    let mut scene = figure::compose_waving(&pose).shifted((-2, 0));
     scene.stamp(props::QUESTION, (34, [2, 1, 1, 2, 3, 3][frame]));
     scene
 }
