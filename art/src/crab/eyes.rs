@@ -21,8 +21,8 @@ const PUPIL: Map = "
 pub const SHUT: Map = "
     .WWWW.
     WWWWWW
-    WKWWKW
-    WWKKWW
+    KWWWWK
+    WKKKKW
     WWWWWW
     .WWWW.
 ";
@@ -40,6 +40,14 @@ pub const TEARY: Map = "
     rrWWWW
     WWKKWW
     tWKKWt
+    .tttt.
+";
+pub const WEEPING: Map = "
+    .rrrr.
+    rrrrrr
+    rrrrrr
+    KKKKKK
+    tWWWWt
     .tttt.
 ";
 

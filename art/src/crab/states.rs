@@ -1,7 +1,7 @@
 //! The rows that report on work. Each first frame tells its state alone.
 
 use super::body::{DOWNWARD, FROWN, GASP, GRIN, INNER, OPEN, OUTER, PINCHED, WIDE};
-use super::eyes::{Eye, HAPPY, SHUT, TEARY};
+use super::eyes::{Eye, HAPPY, TEARY, WEEPING};
 use super::pose::{Pose, inward, paired};
 use super::{cup, figure, props};
 use crate::pipeline::pixel::Sprite;
@@ -78,7 +78,7 @@ pub fn failed(frame: usize) -> Sprite {
     let pose = Pose {
         cup: (0, 1),
         crab: (0, -1),
-        eyes: [Eye::Drawn(if sag > 0 { SHUT } else { TEARY }); 2],
+        eyes: [Eye::Drawn(if sag > 0 { WEEPING } else { TEARY }); 2],
         stalks: inward(-1, 2 + sag.min(0)),
         mouth: FROWN,
         claws: inward(0, 6 + sag.max(0)).map(|shift| (DOWNWARD, shift)),
