@@ -23,8 +23,17 @@ macro_rules! embed {
 }
 
 /// The first shows when the user has no pets.
-pub static BUILT_IN: &[BuiltIn] =
-    &[embed!("imp"), embed!("axolotl"), embed!("tinbot"), embed!("fox")];
+pub static BUILT_IN: &[BuiltIn] = &[
+    embed!("imp"),
+    embed!("axolotl"),
+    embed!("tinbot"),
+    embed!("fox"),
+    embed!("puffin"),
+    embed!("shroom"),
+    embed!("crab"),
+    embed!("sprig"),
+    embed!("jelly"),
+];
 
 /// By name, so that the sheet is never read into memory for it.
 impl PartialEq for BuiltIn {

@@ -22,7 +22,9 @@ pub fn take_away(paths: &Paths, folder: &Path) -> anyhow::Result<()> {
     let key = key_for(paths, &settings, folder)?;
     let is_listed = settings.project_pets.contains_key(&key);
     let is_inside_another = settings.project_pets.iter().any(|(other, pet)| {
-        *other != key && !pet.is_empty() && resolved(paths, &key).starts_with(resolved(paths, other))
+        *other != key
+            && !pet.is_empty()
+            && resolved(paths, &key).starts_with(resolved(paths, other))
     });
     if !is_listed {
         ensure_folder(folder)?;
@@ -36,7 +38,8 @@ pub fn take_away(paths: &Paths, folder: &Path) -> anyhow::Result<()> {
 }
 
 fn ensure_folder(folder: &Path) -> anyhow::Result<()> {
-    let found = fs::metadata(folder).with_context(|| format!("cannot find {}", folder.display()))?;
+    let found =
+        fs::metadata(folder).with_context(|| format!("cannot find {}", folder.display()))?;
     ensure!(found.is_dir(), "{} is not a folder", folder.display());
     Ok(())
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use deskimp_art::pipeline::sheet::{self, CELL_HEIGHT, CELL_WIDTH, COLUMNS, Cell};
-use deskimp_art::pipeline::{Character, export};
-use deskimp_art::{CHARACTERS, MASCOT};
+use deskimp_art::pipeline::{Character, contact, export};
+use deskimp_art::{CHARACTERS, draw_icon};
 use image::{RgbaImage, imageops};
 
 const USAGE: &str = "usage: draw [PET | zoom PET OUT.png ROW:COLUMN...]";
@@ -35,8 +35,10 @@ fn main() -> ExitCode {
 
 fn regenerate() -> Result<(), Box<dyn Error>> {
     CHARACTERS.iter().try_for_each(export::write_pet)?;
+    let sheets: Vec<_> = CHARACTERS.iter().map(sheet::draw_sheet).collect();
+    export::write_png(&export::line_up_path(), contact::draw_line_up(&sheets))?;
     for (path, side) in export::icons() {
-        export::write_png(&path, sheet::draw_icon(MASCOT, side))?;
+        export::write_png(&path, draw_icon(side))?;
     }
     Ok(())
 }

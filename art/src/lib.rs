@@ -1,14 +1,27 @@
 //! Draws deskimp's built-in pets. `pipeline` knows no character; each other module is one.
 
 mod axolotl;
+mod crab;
 mod fox;
 mod imp;
+mod jelly;
 pub mod pipeline;
+mod puffin;
+mod shroom;
+mod sprig;
 mod tinbot;
 
-/// Every pet the generator draws.
-pub const CHARACTERS: &[pipeline::Character] =
-    &[imp::IMP, axolotl::AXOLOTL, tinbot::TINBOT, fox::FOX];
+pub use imp::draw_icon;
 
-/// The pet whose face is the product's icon.
-pub const MASCOT: &pipeline::Character = &imp::IMP;
+/// Every pet the generator draws.
+pub const CHARACTERS: &[pipeline::Character] = &[
+    imp::IMP,
+    axolotl::AXOLOTL,
+    tinbot::TINBOT,
+    fox::FOX,
+    puffin::PUFFIN,
+    shroom::SHROOM,
+    crab::CRAB,
+    sprig::SPRIG,
+    jelly::JELLY,
+];

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use deskimp_art::pipeline::{contact, export, sheet};
-use deskimp_art::{CHARACTERS, MASCOT};
+use deskimp_art::{CHARACTERS, draw_icon};
 use image::{DynamicImage, Rgba};
 
 const REMEDY: &str = "is stale: run `cargo run -p deskimp-art --example draw`";
@@ -20,8 +20,9 @@ fn assert_matches(path: &Path, drawn: impl Into<DynamicImage>) {
 
 #[test]
 fn sheets_and_contact_sheets_match_the_source() {
-    for character in CHARACTERS {
-        let sheet = sheet::draw_sheet(character);
+    let sheets: Vec<_> = CHARACTERS.iter().map(sheet::draw_sheet).collect();
+    assert_matches(&export::line_up_path(), contact::draw_line_up(&sheets));
+    for (character, sheet) in CHARACTERS.iter().zip(sheets) {
         assert_matches(&export::contact_sheet_path(character), contact::draw_contact_sheet(&sheet));
         assert_matches(&export::sheet_path(character), sheet);
     }
@@ -40,6 +41,6 @@ fn manifests_match_the_source() {
 #[test]
 fn the_icons_match_the_source() {
     for (path, side) in export::icons() {
-        assert_matches(&path, sheet::draw_icon(MASCOT, side));
+        assert_matches(&path, draw_icon(side));
     }
 }

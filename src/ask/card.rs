@@ -136,7 +136,10 @@ pub fn send_button(ui: &mut Ui, is_enabled: bool) -> Response {
     let mut painter = ui.painter().clone();
     painter.set_opacity(1.0);
     ui.add_enabled(is_enabled, |ui: &mut Ui| {
-        let (area, response) = ui.allocate_exact_size(vec2(76.0, crate::ui::theme::SMALL_CONTROL_HEIGHT), Sense::click());
+        let (area, response) = ui.allocate_exact_size(
+            vec2(76.0, crate::ui::theme::SMALL_CONTROL_HEIGHT),
+            Sense::click(),
+        );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), "Send"));
         let fill = palette.accent.lerp_to_gamma(palette.text, widgets::emphasis(&response));
         let fade = if ui.is_enabled() { 0.0 } else { 0.55 };

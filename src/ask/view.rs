@@ -8,13 +8,13 @@ use egui::{Align, Color32, Id, Key, Layout, Modifiers, TextEdit, Ui, Vec2, Viewp
 
 use super::agent::Agent;
 use super::card::{self, Header};
-use crate::ui::chooser::{Chooser, ChooserItem, chip};
 use super::editor::Editor;
 use super::project::{self, Project};
 use super::route::Route;
 use super::worker::{self, PromptCommand, PromptEvent};
 use super::{AskRequest, LONGEST_PROMPT, draft};
 use crate::desktop::app_window::View;
+use crate::ui::chooser::{Chooser, ChooserItem, chip};
 use crate::ui::theme::Palette;
 
 pub const SIZE: Vec2 = Vec2::new(card::WIDTH, 272.0);

@@ -96,7 +96,11 @@ pub fn decoding_caveat(catalog: &Catalog) -> Option<String> {
 }
 
 /// Chooses the main pet or a project's. With no name, the project is left to the main pet.
-pub fn choose(paths: &Paths, typed: Option<String>, project: Option<PathBuf>) -> anyhow::Result<()> {
+pub fn choose(
+    paths: &Paths,
+    typed: Option<String>,
+    project: Option<PathBuf>,
+) -> anyhow::Result<()> {
     let Some(typed) = typed else {
         return project_pets::take_away(paths, &project.context("name a pet")?);
     };
@@ -105,7 +109,9 @@ pub fn choose(paths: &Paths, typed: Option<String>, project: Option<PathBuf>) ->
     {
         wsl::copy_pets(paths);
     }
-    if project.is_none() && client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
+    if project.is_none()
+        && client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some()
+    {
         return Ok(());
     }
     let catalog = scan(paths, &settings_or_defaults(paths));

@@ -16,9 +16,9 @@ use deskimp_pets::pet::catalog::Entry;
 use deskimp_pets::workshop::install::{self, NameTaken, Package};
 use deskimp_pets::workshop::{fix, remove};
 
+use crate::ask::project::{self, Project};
 use crate::control::client;
 use crate::storage::settings_file;
-use crate::ask::project::{self, Project};
 use crate::{project_pets, ui};
 
 /// Something slow that the user asked the picker to do.

@@ -28,7 +28,11 @@ impl ProjectDialog {
     }
 
     /// Draws the dialog. Once it is answered, this returns `Break` with the job to run, if any.
-    pub fn show(mut self, ctx: &egui::Context, home: &Path) -> ControlFlow<Option<PickerJob>, Self> {
+    pub fn show(
+        mut self,
+        ctx: &egui::Context,
+        home: &Path,
+    ) -> ControlFlow<Option<PickerJob>, Self> {
         let title = format!("Which project gets {}?", self.pet.display_name());
         let shown = layout::dialog(ctx, &title, 440.0, |ui| {
             ui.label("It appears while that project has threads, and shows only those.");

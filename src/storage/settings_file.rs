@@ -1,16 +1,17 @@
 //! Reading and writing `config.toml`.
 
-use crate::control::client;
-use deskimp_core::protocol::Request;
-use deskimp_os::paths::Paths;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
+use deskimp_core::protocol::Request;
 use deskimp_core::settings::{Change, Doubt, Parsed, Settings, edit, parse, template};
+use deskimp_os::paths::Paths;
 use deskimp_os::text_file::{self, Encoding};
 use deskimp_os::{atomic, rewrite};
+
+use crate::control::client;
 
 const MAX_BYTES: u64 = 1 << 20;
 /// How many times an edit is tried, `PAUSE` apart, while someone else is writing the file.

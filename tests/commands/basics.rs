@@ -35,19 +35,25 @@ fn list_shows_every_folder_once_and_broken_pets_do_not_stop_the_others() {
         .collect();
     let expected = [
         ("axolotl", true),
+        ("crab", true),
         ("dex", true),
+        ("fox", true),
         ("garbled", false),
         ("imp", true),
+        ("jelly", true),
         ("listed", true),
         ("new.zip", false),
         ("old", true),
         ("pip", true),
+        ("puffin", true),
+        ("shroom", true),
+        ("sprig", true),
         ("tinbot", true),
     ];
     assert_eq!(summary, expected);
     let pip = json!({"name": "pip", "display_name": "pip", "path": home.pet("pip"), "version": 2, "ok": true, "problem": null, "notes": []});
-    assert_eq!(list[7], pip);
-    assert!(list[2]["problem"].as_str().unwrap().contains("spritesheet.png: the image is damaged"));
+    assert_eq!(list[10], pip);
+    assert!(list[4]["problem"].as_str().unwrap().contains("spritesheet.png: the image is damaged"));
     assert!(home.run(&["list"]).contains("it is still zipped; unzip it"));
 }
 

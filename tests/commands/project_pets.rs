@@ -47,7 +47,10 @@ fn a_project_stays_with_the_main_pet_where_it_would_get_another() {
 
     home.configure("pet_for_each_project = true");
     home.run(&["use", "--main", "--project", &shop]);
-    assert_eq!(parse(&home.settings()).unwrap().settings.project_pets[Path::new("~/code/shop")], "");
+    assert_eq!(
+        parse(&home.settings()).unwrap().settings.project_pets[Path::new("~/code/shop")],
+        ""
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use deskimp_pets::pet::BUILT_IN;
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 use testkit::home::Home;
@@ -32,7 +33,8 @@ fn cells(report: &Value, code: &str) -> Vec<[u64; 3]> {
 #[test]
 fn the_built_in_pets_pass_strict() {
     let home = Home::new();
-    for name in ["imp", "axolotl", "tinbot"] {
+    assert_eq!(BUILT_IN.len(), 9);
+    for name in BUILT_IN.iter().map(|pet| pet.name) {
         home.run(&["check", name, "--strict", "--fix"]);
         assert_eq!(codes(&report(&home, name, &[])), ["not-in-codex"]);
     }

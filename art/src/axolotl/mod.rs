@@ -23,7 +23,6 @@ pub const AXOLOTL: Character = Character {
     description: "A calm pink axolotl whose gills give every feeling away.",
     ink: palette::INK,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -43,11 +42,4 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(canvas, frame),
         Cell::Failed(frame) => states::failed(canvas, frame),
     }
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    let pose = Pose { seat: pt(96.0, 205.0), ..Pose::REST };
-    canvas.scale(1.0 / 3.0);
-    gills::draw(canvas, &pose);
-    face::draw(canvas, &pose);
 }

@@ -30,7 +30,6 @@ pub const FOX: Character = Character {
     description: "A picture-book fox who digs while your agents work, and fetches what they find.",
     ink: palette::SLOE,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -50,9 +49,4 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(canvas, frame),
         Cell::Failed(frame) => states::failed(canvas, frame),
     }
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    canvas.scale(0.56);
-    head::draw(canvas, &pose::Head { at: pt(57.0, 74.0), yaw: 0.0, ..pose::Head::CALM });
 }

@@ -12,6 +12,7 @@ mod pose;
 mod props;
 mod states;
 
+pub use icon::draw_icon;
 use pose::Pose;
 
 use crate::pipeline::Character;
@@ -24,7 +25,6 @@ pub const IMP: Character = Character {
     description: "A small imp in a hoodie who minds your agents while you look away.",
     ink: palette::INK,
     draw,
-    draw_icon: icon::draw,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {

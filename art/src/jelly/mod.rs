@@ -24,7 +24,6 @@ pub const JELLY: Character = Character {
     description: "A jellyfish from the deep whose glow changes colour with your agents' work.",
     ink: palette::INDIGO,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -43,11 +42,4 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(canvas, frame),
         Cell::Failed(frame) => states::failed(canvas, frame),
     }
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    canvas.scale(0.44);
-    let pose = Pose { middle: pt(73.0, 78.0), ..Pose::REST };
-    bell::draw(canvas, &pose);
-    face::draw(canvas, &pose);
 }

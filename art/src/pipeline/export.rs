@@ -24,6 +24,10 @@ pub fn contact_sheet_path(character: &Character) -> PathBuf {
     repository().join(format!("docs/images/{}.png", character.id))
 }
 
+pub fn line_up_path() -> PathBuf {
+    repository().join("docs/images/pets.png")
+}
+
 /// Each icon's path and side: the one that the program shows, then the packages'.
 pub fn icons() -> impl Iterator<Item = (PathBuf, u32)> {
     let packaged = [16, 24, 32, 48, 64, 128, 256, 512]

@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod contact;
 pub mod export;
 pub mod geometry;
+pub mod pixel;
 pub mod rig;
 pub mod shape;
 pub mod sheet;
@@ -22,6 +23,4 @@ pub struct Character {
     pub ink: HexColour,
     /// Paints one 192×208 cell.
     pub draw: fn(&mut Drawing, Cell),
-    /// Paints the head alone, filling a 64×64 square.
-    pub draw_icon: fn(&mut Drawing),
 }

@@ -9,7 +9,6 @@ pub const CELL_WIDTH: u32 = 192;
 pub const CELL_HEIGHT: u32 = 208;
 pub const COLUMNS: u32 = 8;
 pub const ROWS: u32 = 11;
-const ICON_UNITS: f32 = 64.0;
 
 /// What a cell shows. An animation carries its frame number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,13 +76,6 @@ pub fn posterize(image: &mut RgbaImage, step: u32) {
 pub fn draw_cell(character: &Character, cell: Cell, zoom: u32) -> RgbaImage {
     let mut canvas = Drawing::new(CELL_WIDTH, CELL_HEIGHT, zoom, character.ink);
     (character.draw)(&mut canvas, cell);
-    canvas.finish()
-}
-
-pub fn draw_icon(character: &Character, side: u32) -> RgbaImage {
-    let mut canvas = Drawing::new(side, side, 1, character.ink);
-    canvas.scale(side as f32 / ICON_UNITS);
-    (character.draw_icon)(&mut canvas);
     canvas.finish()
 }
 

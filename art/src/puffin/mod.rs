@@ -28,7 +28,6 @@ pub const PUFFIN: Character = Character {
     description: "A cut-paper puffin who types by hunt and peck and brings the news with fish.",
     ink: palette::NIGHT,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -49,14 +48,5 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(collage, frame),
         Cell::Failed(frame) => states::failed(collage, frame),
     }
-    collage.paint(canvas);
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    let pose = Pose { seat: pt(53.0, 180.0), ..Pose::REST };
-    let mut collage = Collage::default();
-    collage.lay(&head::skull(&pose), palette::NAVY);
-    head::draw(&mut collage, &pose);
-    canvas.scale(0.5);
     collage.paint(canvas);
 }

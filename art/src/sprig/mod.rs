@@ -24,7 +24,6 @@ pub const SPRIG: Character = Character {
     description: "A quiet potted plant that tells you how the work is going with its leaves.",
     ink: palette::INK,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -41,9 +40,4 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(canvas, frame),
         Cell::Failed(frame) => states::failed(canvas, frame),
     }
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    canvas.scale(0.32);
-    figure::draw(canvas, &Pose { base: pt(100.0, 192.0), ..Pose::REST });
 }

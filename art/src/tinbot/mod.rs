@@ -26,7 +26,6 @@ pub const TINBOT: Character = Character {
     description: "A wind-up tin robot on one wheel, fully wound and eager to help.",
     ink: palette::INK,
     draw,
-    draw_icon,
 };
 
 fn draw(canvas: &mut Drawing, cell: Cell) {
@@ -46,9 +45,4 @@ fn draw(canvas: &mut Drawing, cell: Cell) {
         Cell::Review(frame) => states::review(canvas, frame),
         Cell::Failed(frame) => states::failed(canvas, frame),
     }
-}
-
-fn draw_icon(canvas: &mut Drawing) {
-    canvas.scale(0.5);
-    head::draw(canvas, &Pose::REST, Bone::at(pt(64.0, 82.0)));
 }

@@ -10,14 +10,17 @@ use crate::ui::widgets;
 
 impl SettingsForm {
     pub(super) fn project_rows(&mut self, ui: &mut Ui, facts: &SettingsFacts) {
-        let about = ["A pet for each project", "Every project with threads gets its own, up to eight."];
+        let about =
+            ["A pet for each project", "Every project with threads gets its own, up to eight."];
         self.switch_row(ui, about, facts.settings.pet_for_each_project, Change::PetForEachProject);
         // Rows come and go in a scope of their own, so that later controls keep their ids.
         ui.scope(|ui| {
             for (folder, pet) in &facts.settings.project_pets {
                 let title = one_line(&folder.to_string_lossy(), 200);
                 let pet = if pet.is_empty() { "The main pet".into() } else { one_line(pet, 60) };
-                let row = |ui: &mut Ui| widgets::row(ui, &title, &pet, |ui| widgets::button(ui, "Remove"));
+                let row = |ui: &mut Ui| {
+                    widgets::row(ui, &title, &pet, |ui| widgets::button(ui, "Remove"))
+                };
                 let button = ui.scope_builder(UiBuilder::new().id_salt(folder), row).inner;
                 widgets::name(&button, &format!("Remove {title}"));
                 if button.clicked() {

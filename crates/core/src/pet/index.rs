@@ -36,7 +36,12 @@ impl PetIndex {
 
     /// The pet that the user means by `typed`, or a message that says why there is none.
     pub fn find(&self, typed: &str) -> Result<&Arc<PetSummary>, String> {
-        find(&self.pets, typed, |pet| (&pet.name, pet.display_name.to_string()))
+        find(
+            &self.pets,
+            typed,
+            |pet| (&pet.name, pet.display_name.to_string()),
+            |pet| pet.is_built_in,
+        )
     }
 
     /// The user's playable pets.
@@ -48,11 +53,13 @@ impl PetIndex {
     }
 }
 
-/// Finds a pet by its exact name, or else by its name or display name in any case.
+/// Finds a pet by its exact name, or else by its name or display name in any case. There the
+/// user's pets come before the built-in ones.
 pub fn find<'a, T>(
     pets: &'a [T],
     typed: &str,
     names: impl Fn(&T) -> (&str, String),
+    is_built_in: impl Fn(&T) -> bool,
 ) -> Result<&'a T, String> {
     if let Some(pet) = pets.iter().find(|pet| names(pet).0 == typed) {
         return Ok(pet);
@@ -68,7 +75,11 @@ pub fn find<'a, T>(
     let some_of = |pets: &[&T]| {
         pets.iter().take(5).map(|pet| one_line(names(pet).0, 255)).collect::<Vec<_>>().join(", ")
     };
-    match matching(&|label| label == wanted)[..] {
+    let mut named = matching(&|label| label == wanted);
+    if !named.iter().all(|pet| is_built_in(pet)) {
+        named.retain(|pet| !is_built_in(pet));
+    }
+    match named[..] {
         [only] => Ok(only),
         [] => match &matching(&|label| label.contains(&wanted))[..] {
             [] => Err(format!("there is no pet named {typed:?}; `deskimp list` shows them all")),
@@ -87,8 +98,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_display_name_means_the_users_pet_before_a_built_in_one() {
+        let pets = ["fox", "my-fox"];
+        let found = |typed| find(&pets, typed, |name| (name, "Fox".into()), |name| *name == "fox");
+        assert_eq!((found("Fox"), found("fox")), (Ok(&"my-fox"), Ok(&"fox")));
+    }
+
+    #[test]
     fn a_suggested_name_stays_on_one_line() {
-        let error = find(&["a\nFake line"], "a", |name| (name, String::new())).unwrap_err();
+        let error =
+            find(&["a\nFake line"], "a", |name| (name, String::new()), |_| false).unwrap_err();
         assert!(error.ends_with("did you mean a Fake line?"), "{error}");
     }
 }

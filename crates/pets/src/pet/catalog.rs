@@ -149,7 +149,12 @@ impl Catalog {
 
     /// Finds a pet by its folder name, or else by its display name, ignoring case.
     pub fn find(&self, typed: &str) -> Result<&Arc<Entry>, String> {
-        find(&self.entries, typed, |entry| (&entry.name, entry.display_name()))
+        find(
+            &self.entries,
+            typed,
+            |entry| (&entry.name, entry.display_name()),
+            |entry| entry.folder.is_none(),
+        )
     }
 
     /// Marks a pet as broken after its sheet failed to decode. The mark lasts until its files

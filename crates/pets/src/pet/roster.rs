@@ -176,7 +176,12 @@ impl Roster {
 
     /// As [`Catalog::find`].
     pub fn find(&self, typed: &str) -> Result<&Arc<Listing>, String> {
-        catalog::find(&self.listings, typed, |pet| (&pet.name, pet.display_name.to_string()))
+        catalog::find(
+            &self.listings,
+            typed,
+            |pet| (&pet.name, pet.display_name.to_string()),
+            |pet| pet.is_built_in,
+        )
     }
 
     /// Records what only decoding could show. It stands until the pet's files change.

@@ -276,3 +276,13 @@ fn a_pet_is_found_by_folder_or_display_name_in_any_case() {
     assert!(catalog.find("pip").unwrap_err().contains("one of pip-1, pip-2"));
     assert!(Entry::open_named(&[root.path().join("x")], "../pip-1").is_none());
 }
+
+#[test]
+fn the_built_in_pixel_pets_and_no_others_are_enlarged_crisply() {
+    for name in deskimp_pets::pet::BUILT_IN.iter().map(|files| files.name) {
+        let entry = deskimp_pets::pet::catalog::Entry::open_named(&[], name).unwrap();
+        let pet = entry.pet.as_ref().unwrap();
+        let frames = pet.cut_frames(&pet.decode().unwrap().pixels, 384).unwrap();
+        assert_eq!(frames.filter == Filter::Crisp, ["shroom", "crab"].contains(&name), "{name}");
+    }
+}
