@@ -78,7 +78,10 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         None => return start::run(paths, arguments.renderer, arguments.detached),
         Some(Command::Start { renderer }) => return detach::start(&paths, renderer),
         Some(Command::List { json }) => return pets::list(out, &paths, json),
-        Some(Command::Use { name, project, .. }) => return pets::choose(&paths, name, project),
+        Some(Command::Use { name, project: Some(folder), .. }) => {
+            return pets::switch_project(&paths, name.as_deref(), &folder);
+        }
+        Some(Command::Use { name, .. }) => return pets::switch(&paths, name.unwrap_or_default()),
         Some(Command::Check(arguments)) => return check::run(out, &paths, arguments),
         Some(Command::Search(arguments)) => return search::run(out, &paths, &arguments),
         Some(Command::Install(arguments)) => return install::install(out, &paths, arguments),

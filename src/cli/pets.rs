@@ -1,7 +1,7 @@
 //! `list` and `use`. Neither needs a display or a running pet.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 use std::thread;
 
@@ -95,32 +95,36 @@ pub fn decoding_caveat(catalog: &Catalog) -> Option<String> {
     })
 }
 
-/// Chooses the main pet or a project's. With no name, the project is left to the main pet.
-pub fn choose(
-    paths: &Paths,
-    typed: Option<String>,
-    project: Option<PathBuf>,
-) -> anyhow::Result<()> {
-    let Some(typed) = typed else {
-        return project_pets::take_away(paths, &project.context("name a pet")?);
-    };
+/// Switches the running pet, or else saves the choice in the settings.
+pub fn switch(paths: &Paths, typed: String) -> anyhow::Result<()> {
+    look_in_wsl(paths, &typed);
+    if client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some() {
+        return Ok(());
+    }
+    settings_file::write(&paths.config_file(), &Change::Pet(playable_name(paths, &typed)?))
+}
+
+/// Gives the project in `folder` a pet. With no name, it is left to the main pet.
+pub fn switch_project(paths: &Paths, typed: Option<&str>, folder: &Path) -> anyhow::Result<()> {
+    let Some(typed) = typed else { return project_pets::take_away(paths, folder) };
+    look_in_wsl(paths, typed);
+    project_pets::give(paths, folder, &playable_name(paths, typed)?)
+}
+
+/// Copies WSL's pets if none of ours has this name.
+fn look_in_wsl(paths: &Paths, typed: &str) {
     if deskimp_os::wsl::has_distributions()
-        && scan(paths, &settings_or_defaults(paths)).find(&typed).is_err()
+        && scan(paths, &settings_or_defaults(paths)).find(typed).is_err()
     {
         wsl::copy_pets(paths);
     }
-    if project.is_none()
-        && client::try_send(paths, &Request::Use { name: typed.clone() })?.is_some()
-    {
-        return Ok(());
-    }
+}
+
+fn playable_name(paths: &Paths, typed: &str) -> anyhow::Result<String> {
     let catalog = scan(paths, &settings_or_defaults(paths));
-    let entry = catalog.find(&typed).map_err(|cause| anyhow!(cause))?;
+    let entry = catalog.find(typed).map_err(|cause| anyhow!(cause))?;
     verify(entry).with_context(|| format!("{} can't be played", entry.name))?;
-    match project {
-        Some(folder) => project_pets::give(paths, &folder, &entry.name),
-        None => settings_file::write(&paths.config_file(), &Change::Pet(entry.name.clone())),
-    }
+    Ok(entry.name.clone())
 }
 
 /// Scans the pets and, unless there are very many, decodes each one to find damaged sheets.

@@ -15,7 +15,6 @@ fn a_project_is_given_a_pet_and_loses_it(desk: Desk) {
     desk.click_on(&window, "Search projects");
     desk.type_text("~/code/shop");
     window.wait_for_text("Use this folder");
-    desk.screenshot("/tmp/me/p1.png");
     desk.xdotool("key Return");
     window.wait_for_text("will show while ~/code/shop has threads");
     assert!(desk.home.settings().contains(r#""~/code/shop" = "tinbot""#));
@@ -23,7 +22,6 @@ fn a_project_is_given_a_pet_and_loses_it(desk: Desk) {
     desk.click_on(&window, "Settings");
     desk.click_on(&window, "A pet for each project");
     wait_for("it is on", || desk.home.settings().contains("pet_for_each_project = true"));
-    desk.screenshot("/tmp/me/p2.png");
     desk.click_on(&window, "Remove ~/code/shop");
     wait_for("the entry has gone", || !desk.home.settings().contains("~/code/shop\" = \"tinbot"));
 }

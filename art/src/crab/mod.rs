@@ -10,8 +10,6 @@ mod pose;
 mod props;
 mod states;
 
-use pose::Pose;
-
 use crate::pipeline::Character;
 use crate::pipeline::canvas::Drawing;
 use crate::pipeline::sheet::{CELL_WIDTH, Cell};

@@ -21,7 +21,6 @@ use pose::Pose;
 
 use crate::pipeline::Character;
 use crate::pipeline::canvas::Drawing;
-use crate::pipeline::geometry::pt;
 use crate::pipeline::sheet::Cell;
 
 pub const FOX: Character = Character {

@@ -16,8 +16,6 @@ use pose::Pose;
 
 use crate::pipeline::Character;
 use crate::pipeline::canvas::Drawing;
-use crate::pipeline::geometry::pt;
-use crate::pipeline::rig::Bone;
 use crate::pipeline::sheet::Cell;
 
 pub const TINBOT: Character = Character {

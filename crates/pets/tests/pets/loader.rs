@@ -8,7 +8,7 @@ use deskimp_core::model::geometry::{Point, Size};
 use deskimp_core::model::scene::Filter;
 use deskimp_pets::pet::catalog::{Catalog, Entry};
 use deskimp_pets::pet::row::Row;
-use deskimp_pets::pet::{Animations, Pet, Problem};
+use deskimp_pets::pet::{Animations, BUILT_IN, Pet, Problem};
 use image::{Rgba, RgbaImage};
 use testkit::test_pet;
 use testkit::test_pet::{frames, small_sheet};
@@ -279,10 +279,9 @@ fn a_pet_is_found_by_folder_or_display_name_in_any_case() {
 
 #[test]
 fn the_built_in_pixel_pets_and_no_others_are_enlarged_crisply() {
-    for name in deskimp_pets::pet::BUILT_IN.iter().map(|files| files.name) {
-        let entry = deskimp_pets::pet::catalog::Entry::open_named(&[], name).unwrap();
-        let pet = entry.pet.as_ref().unwrap();
-        let frames = pet.cut_frames(&pet.decode().unwrap().pixels, 384).unwrap();
+    for name in BUILT_IN.iter().map(|files| files.name) {
+        let pet = Entry::open_named(&[], name).unwrap().pet.unwrap();
+        let frames = pet.cut_frames(&pet.decode().unwrap(), 300).unwrap();
         assert_eq!(frames.filter == Filter::Crisp, ["shroom", "crab"].contains(&name), "{name}");
     }
 }
