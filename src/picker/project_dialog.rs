@@ -35,7 +35,7 @@ impl ProjectDialog {
     ) -> ControlFlow<Option<PickerJob>, Self> {
         let title = format!("Which project gets {}?", self.pet.display_name());
         let shown = layout::dialog(ctx, &title, 440.0, |ui| {
-            ui.label("It appears while that project has threads, and shows only those.");
+            ui.label("It shows that project’s threads, while there are any.");
             let item = |name: &str, folder: PathBuf| ChooserItem {
                 name: name.into(),
                 detail: project::shown(&folder, home),
