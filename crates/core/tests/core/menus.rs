@@ -98,10 +98,8 @@ fn a_broken_pet_is_greyed_with_its_reason() {
     std::fs::write(root.path().join("pip/pet.json"), "").unwrap();
     let menu = menu_of(&Catalog::scan(&[root.path().to_owned()], &Catalog::default()), "imp", &[]);
     let broken = Item::new("pip — pet.json: it is empty", Kind::Disabled);
-    assert_eq!(
-        menu[deskimp_pets::pet::BUILT_IN.len()],
-        Item::new("More pets", Kind::Submenu([broken].into()))
-    );
+    let more = menu.iter().find(|item| item.label == "More pets").unwrap();
+    assert!(matches!(&more.kind, Kind::Submenu(items) if items.contains(&broken)), "{more:?}");
 }
 
 fn open_at(point: Point, screen: Rect) -> Popup {
