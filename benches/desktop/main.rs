@@ -16,9 +16,10 @@ mod remotes;
 mod sessions;
 mod strain;
 mod subject;
+mod throw;
 
 fn main() {
-    let measurements: [(&str, fn()); 18] = [
+    let measurements: [(&str, fn()); 19] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("many", pets::many),
@@ -26,6 +27,7 @@ fn main() {
         ("offscreen", offscreen::share),
         ("busy", busy::costs),
         ("hand", busy::delays),
+        ("throw", throw::costs),
         ("reload", pets::reload),
         ("latency", agents::latency),
         ("click", answering::click_to_agent),
