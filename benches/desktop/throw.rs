@@ -44,7 +44,12 @@ pub fn costs() {
 }
 
 /// Throws the pet up and to the left, and runs `measure` from the moment that it is let go.
-fn throwing<T>(desk: &Desk, hand: &Hand, measure: impl FnOnce() -> T) -> T {
+fn throwing<T>(desk: &Desk, hand: &Hand, measure: impl Fn() -> T) -> T {
+    // If the machine stalls the hand, the pet is put down, and there is no throw to measure.
+    (0..10).find_map(|_| try_throwing(desk, hand, &measure)).expect("the pet is never thrown")
+}
+
+fn try_throwing<T>(desk: &Desk, hand: &Hand, measure: impl Fn() -> T) -> Option<T> {
     desk.home.run(&["move", &START.x.to_string(), &START.y.to_string()]);
     let grip = START.center();
     time_until(|| desk.screen.pixel(grip) != BACKDROP);
@@ -62,8 +67,7 @@ fn throwing<T>(desk: &Desk, hand: &Hand, measure: impl FnOnce() -> T) -> T {
     let result = measure();
     sleep(WHOLE_THROW - WATCHED);
     let bottom = desk.home.json("status")["y"].as_i64().unwrap() as i32 + START.height;
-    assert!(bottom > START.bottom(), "the pet was put down, and not thrown");
-    result
+    (bottom > START.bottom()).then_some(result)
 }
 
 /// The times between changes of the screen. Only some rows are read, so that looking costs little.
