@@ -29,6 +29,7 @@ mod picker;
 mod picker_projects;
 mod picker_remotes;
 mod picker_settings;
+mod posing;
 mod privacy;
 mod reload;
 mod remote;

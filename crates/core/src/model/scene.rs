@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::geometry::{Point, Rect};
+use super::posed::{self, Posed};
 use super::sprite::Sprite;
 use super::transform::Transform;
 
@@ -40,6 +41,9 @@ pub enum Layer {
 pub struct Scene {
     /// The window's place on the desktop.
     pub bounds: Rect,
+    /// A place around `bounds` that stays the same when a pet's window grows for a pose. A back end
+    /// that can't resize a window and draw it in one step keeps its window here.
+    pub room: Rect,
     /// Back to front.
     pub quads: Vec<Quad>,
 }
@@ -75,7 +79,15 @@ impl Quad {
         }
     }
 
+    /// A rectangle of the window outside which it draws nothing.
+    pub fn extent(&self) -> Rect {
+        if self.transform.is_none() { self.target } else { posed::extent(self) }
+    }
+
     fn alpha_at(&self, point: Point) -> u8 {
+        if !self.transform.is_none() {
+            return Posed::new(self).pixel(point)[3];
+        }
         if !self.target.contains(point) {
             return 0;
         }
@@ -86,6 +98,9 @@ impl Quad {
 
     /// Adds the left and right ends of each stretch of the window's row that has this alpha.
     fn spans(&self, y: i32, min_alpha: u8, spans: &mut Vec<(i32, i32)>) {
+        if !self.transform.is_none() {
+            return self.posed_spans(y, min_alpha, spans);
+        }
         let (target, size) = (self.target, self.sprite.size());
         if !(target.y..target.bottom()).contains(&y) {
             return;
@@ -103,6 +118,22 @@ impl Quad {
             spans.push((pixel(start), pixel(end)));
         }
     }
+
+    fn posed_spans(&self, y: i32, min_alpha: u8, spans: &mut Vec<(i32, i32)>) {
+        let extent = self.extent();
+        if !(extent.y..extent.bottom()).contains(&y) {
+            return;
+        }
+        let (posed, mut start) = (Posed::new(self), None);
+        // The last pixel is outside the extent, so it ends any span.
+        for x in extent.x..=extent.right() {
+            if posed.pixel(Point::new(x, y))[3] >= min_alpha {
+                start = start.or(Some(x));
+            } else if let Some(start) = start.take() {
+                spans.push((start, x));
+            }
+        }
+    }
 }
 
 /// Along one axis, for the pixel's centre.
@@ -111,10 +142,49 @@ fn texel_under(pixel: i32, pixels: i32, texels: i32) -> i32 {
 }
 
 impl Scene {
+    /// A window that needs no room to grow.
+    pub fn new(bounds: Rect, quads: Vec<Quad>) -> Self {
+        Self { bounds, room: bounds, quads }
+    }
+
     /// A window filled by one image.
     pub fn single(bounds: Rect, sprite: Arc<Sprite>, filter: Filter) -> Self {
         let target = Rect::at(Point::default(), bounds.size());
-        Self { bounds, quads: vec![Quad::new(sprite, target, filter)] }
+        Self::new(bounds, vec![Quad::new(sprite, target, filter)])
+    }
+
+    /// Where on the desktop the first picture is, before its transform. That is a pet's cell, which
+    /// is smaller than its window while the pet is posed.
+    pub fn cell(&self) -> Rect {
+        let on_desktop = |it: Rect| Rect::at(self.bounds.origin() + it.origin(), it.size());
+        self.quads.first().map_or(self.bounds, |quad| on_desktop(quad.target))
+    }
+
+    /// Whether it is one picture with no transform, as a pet at rest is.
+    pub fn is_plain(&self) -> bool {
+        matches!(&self.quads[..], [only] if only.transform.is_none())
+    }
+
+    /// The same pictures at the same places on the desktop, in another window.
+    pub fn reframed(&self, bounds: Rect) -> Self {
+        let step = self.bounds.origin() - bounds.origin();
+        let moved = |quad: &Quad| Quad {
+            target: Rect::at(quad.target.origin() + step, quad.target.size()),
+            ..quad.clone()
+        };
+        Self::new(bounds, self.quads.iter().map(moved).collect())
+    }
+
+    /// The same pictures in a window that fills [`Self::room`].
+    pub fn in_room(&self) -> Self {
+        self.reframed(self.room)
+    }
+
+    /// The same pictures in a window that has no empty margin.
+    pub fn cropped(&self) -> Self {
+        let drawn = self.quads.iter().map(Quad::extent).reduce(Rect::union).unwrap_or_default();
+        let drawn = Rect::at(self.bounds.origin() + drawn.origin(), drawn.size());
+        self.reframed(drawn.intersection(self.bounds).unwrap_or(self.bounds))
     }
 
     /// Whether the two differ at most by where the window is.
@@ -175,7 +245,7 @@ mod tests {
         let quad = |target| Quad::new(Arc::clone(&sprite), target, Filter::Smooth);
         for width in 1..40 {
             let quads = vec![quad(Rect::new(-2, 1, width, 9)), quad(Rect::new(9, -1, 7, width))];
-            let scene = Scene { bounds: Rect::new(0, 0, 30, 12), quads };
+            let scene = Scene::new(Rect::new(0, 0, 30, 12), quads);
             let runs = scene.runs(CLICKABLE_ALPHA);
             let in_runs =
                 runs.iter().flat_map(|run| (run.x..run.right()).map(|x| Point::new(x, run.y)));
