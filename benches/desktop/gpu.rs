@@ -15,11 +15,13 @@ use crate::{pets, subject};
 
 /// Makes this program the empty window.
 pub const FLAG: &str = "--be-an-empty-window";
-/// The idle row's six frames take 6.6 s.
+/// A steady idle row's six frames take 6.6 s.
 pub const FRAME: Duration = Duration::from_millis(1100);
 
 pub fn share() {
     let mut desk = subject::furnish(Desk::x11("gpu"));
+    // The pet must draw as often as the empty window does.
+    desk.home.environment.push(("DESKIMP_STEADY", "1".into()));
     pets::print_rest("X11, wgpu", &mut desk);
     let renderer = desk.home.check("renderer");
     assert!(renderer.starts_with("gpu"), "{renderer}");

@@ -8,6 +8,7 @@ mod busy;
 mod gpu;
 mod hand;
 mod measure;
+mod moods;
 mod offscreen;
 mod peer;
 mod pets;
@@ -18,9 +19,10 @@ mod strain;
 mod subject;
 
 fn main() {
-    let measurements: [(&str, fn()); 18] = [
+    let measurements: [(&str, fn()); 19] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
+        ("moods", moods::costs),
         ("many", pets::many),
         ("gpu", gpu::share),
         ("offscreen", offscreen::share),

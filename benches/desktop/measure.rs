@@ -8,7 +8,7 @@ use testkit::desktop::{Desk, Process};
 
 /// Long enough for a greeting to end and the workers to fall asleep.
 pub const SETTLING: Duration = Duration::from_secs(4);
-/// Two whole idle loops.
+/// Two loops of a steady idle row. A resting pet varies, so `moods` watches one for longer.
 pub const WINDOW: Duration = Duration::from_millis(13_200);
 
 /// How long until it holds, to the millisecond.

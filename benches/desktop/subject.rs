@@ -30,6 +30,7 @@ pub fn furnish(mut desk: Desk) -> Desk {
     for folder in [".codex/sessions", ".claude/sessions", ".claude/projects"] {
         fs::create_dir_all(desk.home.path(folder)).unwrap();
     }
+    desk.home.enliven();
     desk.start_tray();
     sleep(Duration::from_secs(2));
     desk

@@ -60,6 +60,9 @@ pub fn run(
     // The pet is decoded while the display is being opened.
     let mut app = App::new(Instant::now(), paths, display, waker.clone());
     app.core.handle(Instant::now(), Event::Seed(std::process::id().into()));
+    if std::env::var_os("DESKIMP_STEADY").is_none() {
+        app.core.handle(Instant::now(), Event::Enliven);
+    }
     app.remove_socket = Some(Box::new(listener.remover()));
     app.alerter = Some(Alerter::new(app.sender.clone()));
     let (signals, requests) = (app.sender.clone(), app.sender.clone());

@@ -142,7 +142,10 @@ impl App {
         scenes.extend(self.menu.scenes(self.core.menu_panels(), &mut self.fonts, theme));
         let in_window = |(layer, scene)| (WindowId { pet: PetId::MAIN, layer }, scene);
         desktop.present(scenes.into_iter().map(in_window).collect());
-        desktop.follow_pointer(behavior.wants_pointer(now));
+        // A dozing pet has no timer. Where the user's return is not announced, the pointer's first
+        // move brings the turn in which the system is asked.
+        let wakes_by_pointer = behavior.is_dozing() && desktop.presence(now).ask_again.is_some();
+        desktop.follow_pointer(behavior.wants_pointer(now) || wakes_by_pointer);
         desktop.borrow_keyboard(behavior.wants_keys());
         self.cards.note_drawing_time(now, started.elapsed());
         if self.cards.is_settled() {

@@ -16,7 +16,7 @@ fn settle(desk: &Desk) {
 #[track_caller]
 pub fn assert_it_rests(desk: &Desk) {
     settle(desk);
-    // One whole idle loop is 6.6 s.
+    // One whole loop of a steady pet is 6.6 s. The core's tests count a lively one's frames.
     let at_rest = desk.wake_ups_during(|| sleep(Duration::from_millis(6600)));
     assert!((1..=13).contains(&at_rest), "{at_rest} wake-ups");
 }

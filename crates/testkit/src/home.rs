@@ -8,6 +8,8 @@ use std::sync::Arc;
 use deskimp_os::paths::Paths;
 use tempfile::TempDir;
 
+const STEADY: &str = "DESKIMP_STEADY";
+
 #[derive(Clone)]
 pub struct Home {
     folder: Arc<TempDir>,
@@ -32,12 +34,19 @@ impl Home {
             ("DESKIMP_NO_DEFAULT_GALLERIES", "1".into()),
             // A slow test that touches nothing must not count as a user who has left.
             ("DESKIMP_AWAY_AFTER_SECONDS", "36000".into()),
+            // Nor may a fidget or a cheer change the pixels or the wake-ups that it is reading.
+            (STEADY, "1".into()),
         ];
         Self {
             folder,
             environment,
             program: crate::build_folder().join("deskimp").display().to_string(),
         }
+    }
+
+    /// Lets the pet do things unprompted, as a user's does.
+    pub fn enliven(&mut self) {
+        self.environment.retain(|(name, _)| *name != STEADY);
     }
 
     pub fn path(&self, inside_home: &str) -> PathBuf {

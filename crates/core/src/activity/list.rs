@@ -79,6 +79,11 @@ impl ActivityList {
             (before(now, report.age), self.last_serial)
         });
         let news_at = continued.map_or(since, |old| old.news_at);
+        let worked = match &old {
+            Some(old) if old.state == State::Working => old.worked + (since - old.since),
+            Some(old) if !old.state.is_finished() => old.worked,
+            _ => Duration::ZERO,
+        };
         let (old_title, old_project, old_location, old_details) =
             old.map(|old| (old.title, old.project, old.location, old.details)).unwrap_or_default();
         let mut activity = Activity {
@@ -99,6 +104,7 @@ impl ActivityList {
             leaves_at: None,
             since,
             news_at,
+            worked,
             serial,
         };
         activity.describe(report.message.as_deref(), *report.details);

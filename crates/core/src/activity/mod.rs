@@ -166,6 +166,8 @@ pub struct Activity {
     pub since: Instant,
     /// When this state became news. That is `since`, unless a lost link held it up.
     pub news_at: Instant,
+    /// How long this turn had worked before `since`. Its waits are left out.
+    pub worked: Duration,
     /// Counts changes of state across the list, so it also orders two made at the same instant.
     pub serial: u64,
     /// When the times for folding and expiring began. It is moved past any time that the user was away.

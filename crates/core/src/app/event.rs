@@ -39,6 +39,8 @@ pub enum Event {
     Tick,
     /// Where the pets' randomness starts. The same seed and events give the same behaviour.
     Seed(u64),
+    /// From now on the pets also do things unprompted, such as fidgeting.
+    Enliven,
     /// The time of day. Send it before each tick.
     Clock(SystemTime),
     Input(Input),

@@ -68,6 +68,8 @@ pub struct Core {
     sources: Vec<Diagnostic>,
     /// The window manager has taken the pet off the screen.
     is_minimized: bool,
+    /// [`Event::Enliven`] has come.
+    is_lively: bool,
     owners: Owners,
     journal: Journal,
     overview_clients: OverviewClients,
@@ -106,6 +108,7 @@ impl Core {
             watch_failure: None,
             sources: Vec::new(),
             is_minimized: false,
+            is_lively: false,
             owners: Owners::default(),
             journal: Journal::default(),
             overview_clients: OverviewClients::default(),
@@ -140,6 +143,10 @@ impl Core {
         match event {
             Event::Tick => self.handle_tick(now),
             Event::Seed(seed) => return self.behavior.set_seed(seed),
+            Event::Enliven => {
+                self.is_lively = true;
+                self.apply_preferences(now);
+            }
             Event::Clock(time) => return self.set_clock(now, time),
             Event::Input(input) => self.handle_input(now, input),
             Event::Desktop(status) => {
@@ -343,8 +350,10 @@ impl Core {
 
     fn apply_preferences(&mut self, now: Instant) {
         let reduced_motion = self.settings.reduced_motion.unwrap_or(self.appearance.reduced_motion);
-        self.behavior
-            .set_preferences(now, Preferences { reduced_motion, ..self.settings.preferences });
+        self.behavior.set_preferences(
+            now,
+            Preferences { reduced_motion, is_lively: self.is_lively, ..self.settings.preferences },
+        );
     }
 
     /// The greeting names the hotkey only if it works, so the desktop is asked first.

@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::mood::Rhythm;
 use crate::model::preferences::Preferences;
 use crate::pet::Animations;
 use crate::pet::row::Row;
@@ -39,6 +40,10 @@ pub struct Animator {
     holding: bool,
     /// The announcement that has had its three passes. After an interruption it goes on slowly.
     announced: Option<AnimationRequest>,
+    /// Makes the idle row uneven, unless the manifest has timed it.
+    pub rhythm: Option<Rhythm>,
+    /// Counts passes of any row, finished or not, so that each has a rhythm of its own.
+    all_passes: u32,
 }
 
 impl Animator {
@@ -57,6 +62,8 @@ impl Animator {
             passes: 0,
             holding: false,
             announced: None,
+            rhythm: None,
+            all_passes: 0,
         }
     }
 
@@ -76,7 +83,9 @@ impl Animator {
             (self.request, self.passes) = (request, 0);
         }
         if request != self.request || preferences.reduced_motion {
-            *self = Self { announced: self.announced, ..Self::new(now, request) };
+            let Self { announced, rhythm, .. } = *self;
+            let all_passes = self.all_passes.wrapping_add(1);
+            *self = Self { announced, rhythm, all_passes, ..Self::new(now, request) };
         }
         while let Some(due) = self.next_frame(animations, preferences).filter(|&due| due <= now) {
             self.frame_started = if now - due > LONGEST_CATCH_UP { now } else { due };
@@ -106,19 +115,21 @@ impl Animator {
         if self.holding || never_changes || preferences.reduced_motion {
             return None;
         }
+        let frame = clip.frames.get(self.frame)?;
         let stretch = match self.request {
             AnimationRequest::Still(_) => return None,
             AnimationRequest::Idle if clip.own_timing => 1.0 / preferences.pace,
-            AnimationRequest::Idle => RESTING_SLOWDOWN / preferences.pace,
+            AnimationRequest::Idle => {
+                let uneven =
+                    |rhythm: Rhythm| rhythm.stretch(self.all_passes, self.frame, frame.cell);
+                self.rhythm.map_or(1.0, uneven) * RESTING_SLOWDOWN / preferences.pace
+            }
             AnimationRequest::Announce(..) if self.announced == Some(self.request) => {
                 RESTING_SLOWDOWN / preferences.pace
             }
             _ => 1.0,
         };
-        Some(
-            self.frame_started
-                + clip.frames.get(self.frame)?.duration.mul_f64(stretch).max(SHORTEST_FRAME),
-        )
+        Some(self.frame_started + frame.duration.mul_f64(stretch).max(SHORTEST_FRAME))
     }
 
     fn step(&mut self, animations: &Animations) {
@@ -128,6 +139,7 @@ impl Animator {
             return;
         }
         self.passes = self.passes.saturating_add(1);
+        self.all_passes = self.all_passes.wrapping_add(1);
         if matches!(self.request, AnimationRequest::Announce(..))
             && self.passes >= ANNOUNCING_PASSES
         {

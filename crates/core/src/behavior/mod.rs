@@ -19,6 +19,7 @@ pub mod gaze;
 mod hosts;
 mod input;
 pub mod menu;
+mod mood;
 mod placement;
 mod pointer_state;
 pub mod popup;
@@ -40,6 +41,7 @@ use dialogs::Dialogs;
 use fastrand::Rng;
 use full_screen::FullScreens;
 use gaze::Gaze;
+use mood::Mood;
 pub use placement::Placement;
 use pointer_state::PointerState;
 use timers::{Timer, Timers};
@@ -103,6 +105,7 @@ pub struct Behavior {
     gaze: Gaze,
     gesture: Option<Row>,
     animator: Animator,
+    mood: Mood,
     timers: Timers,
     effects: VecDeque<BehaviorEffect>,
     width_asked_for: Option<i32>,
@@ -134,6 +137,7 @@ impl Behavior {
             gaze: Gaze::default(),
             gesture: None,
             animator: Animator::new(now, AnimationRequest::Idle),
+            mood: Mood::default(),
             timers: Timers::default(),
             effects: VecDeque::new(),
             width_asked_for: None,
@@ -348,7 +352,8 @@ impl Behavior {
         let cell = self.placement.rect()?;
         let target = Rect::at(Point::default(), cell.size());
         let body = Quad::new(Arc::clone(sprite), target, frames.filter);
-        Some(figure::scene(cell, body, Vec::new()))
+        let body = Quad { transform: self.mood.transform(), ..body };
+        Some(figure::scene(cell, body, self.mood.marks()))
     }
 
     pub fn layout(&self) -> &CardLayout {
@@ -362,7 +367,9 @@ impl Behavior {
 
     /// Whether the desktop should report pointer motion outside the pet's window.
     pub fn wants_pointer(&self, now: Instant) -> bool {
-        self.context().is_some() && (self.may_gaze(now) || self.is_being_handled())
+        self.context().is_some()
+            && !self.is_dozing()
+            && (self.may_gaze(now) || self.is_being_handled())
     }
 
     pub fn is_visible(&self) -> bool {

@@ -1,12 +1,15 @@
 //! What follows from any change: the row, the cards and the timers.
 //!
-//! The row shown is the first of: dragging, a one-off gesture, the leading activity, gaze, idle.
+//! The row shown is the first of: dragging, a one-off gesture, the mood's act, the leading activity,
+//! gaze, idle. An act ends or gives up its row when an agent needs it; see `mood/`.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::animator::AnimationRequest;
 use super::card_layout::{self, LayoutContext};
 use super::card_text::CardSource;
+use super::mood::Mood;
 use super::timers::{Timer, Timers};
 use super::{Behavior, BehaviorEffect, card_stack};
 use crate::activity::State;
@@ -45,6 +48,7 @@ impl Behavior {
         let cues = [
             self.pointer.drag_row().map(AnimationRequest::Loop),
             self.gesture.map(AnimationRequest::Once),
+            self.mood.cell().map(AnimationRequest::Still),
             gaze.map(AnimationRequest::Still),
             activity,
         ];
@@ -65,6 +69,7 @@ impl Behavior {
         }
         let Some(context) = self.context() else {
             self.cards.clear();
+            self.mood = Mood::default();
             self.timers = Timers::default();
             return;
         };
@@ -100,21 +105,26 @@ impl Behavior {
 
     /// Returns when the next frame is due.
     fn animate(&mut self, now: Instant) -> Option<Instant> {
-        let frames = self.frames.clone().filter(|_| self.shows_character())?;
+        let Some(frames) = self.frames.clone().filter(|_| self.shows_character()) else {
+            self.mood = Mood::default();
+            return None;
+        };
         if self.preferences.reduced_motion {
             self.gesture = None;
         }
-        self.animator.play(now, self.request(now, &frames), &frames.animations, self.preferences);
+        self.play(now, &frames);
         if self.animator.has_finished() {
             self.gesture = None;
-            self.animator.play(
-                now,
-                self.request(now, &frames),
-                &frames.animations,
-                self.preferences,
-            );
+            self.play(now, &frames);
         }
-        self.animator.next_frame(&frames.animations, self.preferences)
+        let next_frame = self.animator.next_frame(&frames.animations, self.preferences);
+        next_frame.into_iter().chain(self.mood.next_change()).min()
+    }
+
+    fn play(&mut self, now: Instant, frames: &Arc<Frames>) {
+        self.update_mood(now, frames);
+        self.animator.rhythm = self.mood.rhythm();
+        self.animator.play(now, self.request(now, frames), &frames.animations, self.preferences);
     }
 
     fn ask_for_frames(&mut self) {

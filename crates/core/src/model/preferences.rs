@@ -27,6 +27,9 @@ pub struct Preferences {
     /// Multiplies the speed of the resting animations.
     pub pace: f64,
     pub reduced_motion: bool,
+    /// The pet does things unprompted: uneven pauses, fidgets, cheers and nudges. This is no setting.
+    /// The resident pet turns it on, and tests of anything else leave it off.
+    pub is_lively: bool,
     /// Only the badge and the cards show.
     pub mini: bool,
     /// Titles and messages are not shown.
@@ -46,6 +49,7 @@ impl Default for Preferences {
             gaze: GazeMode::Idle,
             pace: 1.0,
             reduced_motion: false,
+            is_lively: false,
             mini: false,
             privacy: false,
             answering: true,

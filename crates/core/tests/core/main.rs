@@ -12,6 +12,7 @@ mod go;
 mod handling;
 mod kept;
 mod menus;
+mod moods;
 mod properties;
 mod real_pets;
 mod remote;

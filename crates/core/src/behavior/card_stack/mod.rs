@@ -137,6 +137,11 @@ impl CardStack {
         self.contract();
     }
 
+    /// Whether the user has closed this activity's card.
+    pub fn is_collapsed(&self, activity: &Activity) -> bool {
+        self.collapsed.iter().any(|(_, serial)| *serial == activity.serial)
+    }
+
     pub fn is_expanded(&self) -> bool {
         self.is_expanded
     }

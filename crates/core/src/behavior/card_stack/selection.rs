@@ -27,7 +27,7 @@ impl CardStack {
         let is_noticed =
             |activity: &Activity| noticed.is_some_and(|it| it.serial == activity.serial);
         let is_quiet = |activity: &&Activity| {
-            let is_collapsed = self.collapsed.iter().any(|(_, serial)| *serial == activity.serial);
+            let is_collapsed = self.is_collapsed(activity);
             let is_looked_at = activity.attention == Attention::InFront && !is_away;
             (is_collapsed || is_looked_at || activities.has_yielded(activity, now))
                 && !is_noticed(activity)
