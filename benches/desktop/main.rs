@@ -17,6 +17,7 @@ mod remotes;
 mod sessions;
 mod strain;
 mod subject;
+mod throw;
 
 fn main() {
     let measurements: [(&str, fn()); 19] = [
@@ -28,6 +29,7 @@ fn main() {
         ("offscreen", offscreen::share),
         ("busy", busy::costs),
         ("hand", busy::delays),
+        ("throw", throw::costs),
         ("reload", pets::reload),
         ("latency", agents::latency),
         ("click", answering::click_to_agent),

@@ -26,7 +26,14 @@ static FRAMES: LazyLock<Arc<Frames>> = LazyLock::new(|| {
 pub fn start_core(now: Instant, settings: Settings) -> Core {
     let mut core = Core::new(now, settings, PersistentState::default(), None);
     let (bounds, logical_origin) = (SCREEN, (-2000.0, 0.0));
-    let monitor = Monitor { bounds, work_area: bounds, scale: 1.5, primary: true, logical_origin };
+    let monitor = Monitor {
+        bounds,
+        work_area: bounds,
+        scale: 1.5,
+        primary: true,
+        logical_origin,
+        refresh_rate: None,
+    };
     core.handle(now, Event::Input(Input::Monitors(vec![monitor])));
     let (name, frames, reason) = ("pip".into(), Arc::clone(&FRAMES), LoadReason::Configured);
     core.handle(now, Event::PetLoaded(LoadedPet { name, frames, reason, request: None }));

@@ -131,6 +131,6 @@ impl CardPainter {
         for Quad { target, .. } in &mut quads {
             *target = Rect::at(target.origin() - bounds.origin(), target.size());
         }
-        Some(Scene { bounds, quads })
+        Some(Scene::new(bounds, quads))
     }
 }

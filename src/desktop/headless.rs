@@ -56,6 +56,7 @@ impl<C: DesktopClient> HeadlessLoop<C> {
             scale: 1.0,
             primary: true,
             logical_origin: (0.0, 0.0),
+            refresh_rate: None,
         };
         started.input(Input::Monitors(vec![monitor]));
         started

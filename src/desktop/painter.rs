@@ -134,7 +134,7 @@ mod tests {
             ensure!(generation.get() != 0, "no driver");
             Ok(FakeSurface(generation.get(), Rc::clone(&generation)))
         });
-        let (start, scene) = (Instant::now(), Scene { bounds: Default::default(), quads: vec![] });
+        let (start, scene) = (Instant::now(), Scene::new(Default::default(), vec![]));
         let mut draws_at = |seconds| {
             let now = start + Duration::from_secs(seconds);
             painter.draw(now, &scene, Edges::Blended, Size::default())

@@ -185,7 +185,7 @@ mod tests {
 
     /// Gives each window a Scene whose `x` is its index here.
     fn scenes(ids: &[WindowId]) -> Vec<(WindowId, Scene)> {
-        let scene = |x| Scene { bounds: Rect::new(x, 0, 1, 1), quads: Vec::new() };
+        let scene = |x| Scene::new(Rect::new(x, 0, 1, 1), Vec::new());
         ids.iter().copied().zip((0..).map(scene)).collect()
     }
 

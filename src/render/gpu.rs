@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use deskimp_core::model::geometry::{Rect, Size};
+use deskimp_core::model::posed::Mapping;
 use deskimp_core::model::scene::{Quad, Scene};
 use deskimp_core::model::sprite::Sprite;
 
@@ -11,7 +12,7 @@ use super::Edges;
 const SHADER: &str = include_str!("../../shaders/quad.wgsl");
 
 /// The shader's `Quad`.
-type Uniforms = [[f32; 4]; 4];
+type Uniforms = [[f32; 4]; 6];
 
 /// Draws Scenes with one wgpu pipeline.
 pub struct Renderer {
@@ -189,10 +190,17 @@ fn extent(size: Size) -> wgpu::Extent3d {
 fn uniforms(quad: &Quad, window: Size, edges: Edges) -> Uniforms {
     let floats = |Rect { x, y, width, height }| [x, y, width, height].map(|value| value as f32);
     let sprite = quad.sprite.size();
+    let Mapping { origin, right, down, sharpness } = Mapping::of(quad);
+    let has_transform = !quad.transform.is_none();
+    let sharpness = if has_transform { sharpness } else { [quad.sharpness(); 2] };
+    // The CPU rounds alpha to a byte before it compares.
+    let opaque_from = (f32::from(edges.opaque_from(quad)) - 0.5) / 255.0;
     [
-        floats(quad.target),
+        floats(quad.extent()),
         floats(quad.sprite.content()),
         [sprite.width, sprite.height, window.width, window.height].map(|value| value as f32),
-        [quad.sharpness(), f32::from(edges == Edges::CutOut), 0.0, 0.0],
+        [right[0], right[1], down[0], down[1]],
+        [origin[0], origin[1], sharpness[0], sharpness[1]],
+        [opaque_from, f32::from(has_transform), 0.0, 0.0],
     ]
 }

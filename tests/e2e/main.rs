@@ -29,6 +29,7 @@ mod only_x11;
 mod picker;
 mod picker_remotes;
 mod picker_settings;
+mod posing;
 mod privacy;
 mod reload;
 mod remote;

@@ -130,7 +130,12 @@ fn it_keeps_up_with_a_manager_that_moves_or_minimises_it() {
     let mut desk = Desk::x11("cpu");
     desk.start();
     let pet = *desk.screen.numbers(desk.screen.root, "_NET_CLIENT_LIST").last().unwrap();
-    desk.xdotool(&format!("windowmove {pet} 300 200"));
+    // The window has a clear margin around the pet.
+    let window = desk.screen.x.translate_coordinates(pet, desk.screen.root, 0, 0).unwrap();
+    let window = window.reply().unwrap();
+    let (x, y) =
+        (i32::from(window.dst_x) + 300 - CORNER.x, i32::from(window.dst_y) + 200 - CORNER.y);
+    desk.xdotool(&format!("windowmove {pet} {x} {y}"));
     wait_for("it knows where it is", || desk.home.json("status")["x"] == 300);
 
     desk.xdotool(&format!("windowminimize {pet}"));

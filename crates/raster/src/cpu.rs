@@ -52,6 +52,7 @@ impl Tap {
 fn draw(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
     let Some(visible) = quad.target.intersection(window) else { return };
     let (target, size, sharpness) = (quad.target, quad.sprite.size(), quad.sharpness());
+    let opaque_from = edges.opaque_from(quad);
     let columns: Vec<_> = (visible.x..visible.right())
         .map(|x| Tap::new(x - target.x, target.width, size.width, sharpness))
         .collect();
@@ -59,43 +60,43 @@ fn draw(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
         let row = Tap::new(y - target.y, target.height, size.height, sharpness);
         let line = &mut pixels[(y * window.width + visible.x) as usize..];
         for (pixel, &column) in line.iter_mut().zip(&columns) {
-            put(sample(quad, column, row), edges, pixel);
+            put(sample(quad, column, row), opaque_from, pixel);
         }
     }
 }
 
 fn draw_posed(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
     let Some(visible) = quad.extent().intersection(window) else { return };
-    let posed = Posed::new(quad);
+    let (posed, opaque_from) = (Posed::new(quad), edges.opaque_from(quad));
     for y in visible.y..visible.bottom() {
         let line = &mut pixels[(y * window.width + visible.x) as usize..];
         for (pixel, x) in line.iter_mut().zip(visible.x..visible.right()) {
-            put(posed.pixel(Point::new(x, y)), edges, pixel);
+            put(posed.pixel(Point::new(x, y)), opaque_from, pixel);
         }
     }
 }
 
 /// A fast path for [`draw`], for a sprite at its own size, as nearly every frame is.
 fn copy(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
-    let content = quad.sprite.content();
+    let (content, opaque_from) = (quad.sprite.content(), edges.opaque_from(quad));
     for y in content.y..content.bottom() {
         let start = quad.target.origin() + Point::new(content.x, y);
         let line = &mut pixels[(start.y * window.width + start.x) as usize..];
         let row = quad.sprite.content_row(y);
-        line.iter_mut().zip(row).for_each(|(pixel, &colour)| put(colour, edges, pixel));
+        line.iter_mut().zip(row).for_each(|(pixel, &colour)| put(colour, opaque_from, pixel));
     }
 }
 
-fn put(colour: Pixel, edges: Edges, pixel: &mut Pixel) {
-    *pixel = match (colour[3], edges) {
-        (0, _) => return,
-        (255, _) => colour,
-        (_, Edges::Blended) if *pixel == CLEAR => colour,
-        (_, Edges::Blended) => over(colour, *pixel),
-        (_, Edges::CutOut) => {
+fn put(colour: Pixel, opaque_from: u8, pixel: &mut Pixel) {
+    *pixel = match colour[3] {
+        0 => return,
+        255 => colour,
+        alpha if alpha >= opaque_from => {
             let [red, green, blue, _] = straight(colour);
             [red, green, blue, 255]
         }
+        _ if *pixel == CLEAR => colour,
+        _ => over(colour, *pixel),
     };
 }
 
@@ -114,6 +115,9 @@ fn sample(quad: &Quad, column: Tap, row: Tap) -> Pixel {
         ((mix(above[i], below[i], row.weight) + WHOLE * WHOLE / 2) / (WHOLE * WHOLE)) as u8
     })
 }
+
+#[cfg(test)]
+mod posed_tests;
 
 #[cfg(test)]
 mod tests {

@@ -6,6 +6,8 @@ pub mod cpu;
 #[cfg(feature = "mesh")]
 pub mod mesh;
 
+use deskimp_core::model::scene::Quad;
+
 /// What the desktop does with a window's half-transparent pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edges {
@@ -14,4 +16,16 @@ pub enum Edges {
     /// There is no compositor, so they would show as if over black. We draw them opaque instead,
     /// and the window is cut to shape.
     CutOut,
+}
+
+impl Edges {
+    /// The least alpha at which one of this quad's pixels is drawn opaque.
+    pub fn opaque_from(self, quad: &Quad) -> u8 {
+        match self {
+            Self::Blended => u8::MAX,
+            Self::CutOut if quad.transform.is_none() => 1,
+            // Fainter pixels are cut away unless they lie on another quad, and there they must blend.
+            Self::CutOut => 96,
+        }
+    }
 }

@@ -37,6 +37,19 @@ impl Screen {
         self.capture(area).chunks(4).map(colour).collect()
     }
 
+    /// The raw bytes of several areas, all as they were at one moment.
+    pub fn snapshot(&self, areas: impl Iterator<Item = Rect>) -> Vec<Vec<u8>> {
+        let ask = |Rect { x, y, width, height }| {
+            let (x, y, width, height) = (x as i16, y as i16, width as u16, height as u16);
+            self.x.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, !0).unwrap()
+        };
+        self.x.grab_server().unwrap();
+        let asked: Vec<_> = areas.map(ask).collect();
+        self.x.ungrab_server().unwrap();
+        self.x.flush().unwrap();
+        asked.into_iter().map(|image| image.reply().unwrap().data).collect()
+    }
+
     pub fn pixel(&self, point: Point) -> [u8; 3] {
         self.pixels(Rect::new(point.x, point.y, 1, 1))[0]
     }

@@ -94,7 +94,7 @@ impl TestApp {
 
     /// The blue of the pet's middle, which tells one generated pet from another.
     fn tint(&self) -> Option<u8> {
-        let middle = self.desktop.scene(Layer::Pet)?.bounds.center();
+        let middle = self.desktop.scene(Layer::Pet)?.cell().center();
         self.desktop.pixel(Layer::Pet, middle).map(|pixel| pixel[2])
     }
 

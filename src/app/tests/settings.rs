@@ -13,7 +13,7 @@ use serde_json::json;
 use super::{CORNER, STATE, TestApp, greeted_home, write_pet};
 
 fn place(app: &TestApp) -> Option<Rect> {
-    app.desktop.scene(Layer::Pet).map(|scene| scene.bounds)
+    app.desktop.scene(Layer::Pet).map(|scene| scene.cell())
 }
 
 #[test]

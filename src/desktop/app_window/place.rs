@@ -46,7 +46,13 @@ mod tests {
 
     #[test]
     fn with_mixed_scales_an_area_keeps_its_place_on_its_own_monitor() {
-        let output = |bounds, scale| Output { bounds, work_area: bounds, scale, primary: false };
+        let output = |bounds, scale| Output {
+            bounds,
+            work_area: bounds,
+            scale,
+            primary: false,
+            refresh_rate: None,
+        };
         let (left, right) = (Rect::new(0, 0, 1920, 1080), Rect::new(1920, 0, 3840, 2160));
         for scales in [[1.0, 2.0], [2.0, 1.0], [1.5, 1.5]] {
             let monitors =

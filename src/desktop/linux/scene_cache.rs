@@ -5,57 +5,62 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
 use deskimp_core::model::geometry::{Rect, Size};
-use deskimp_core::model::scene::{Filter, Scene};
+use deskimp_core::model::scene::{Filter, Quad, Scene};
 use deskimp_core::model::sprite::Sprite;
 
 /// The most entries kept. The longest cycle of frames is the gaze's.
 const MAX_KEPT: usize = 16;
 const MAX_PIXELS: usize = 1 << 20;
 
-/// Identifies a Scene's picture. It leaves out the position, and doesn't keep the sprites alive.
-struct SceneKey(Size, Vec<(Weak<Sprite>, Rect, Filter)>);
+/// Identifies a plain Scene's picture. It leaves out the position, and doesn't keep the sprite alive.
+struct SceneKey(Size, Weak<Sprite>, Rect, Filter);
 
 impl SceneKey {
-    fn of(scene: &Scene) -> Self {
-        let quads = scene.quads.iter();
-        let quads = quads.map(|quad| (Arc::downgrade(&quad.sprite), quad.target, quad.filter));
-        Self(scene.bounds.size(), quads.collect())
+    fn of(size: Size, quad: &Quad) -> Self {
+        Self(size, Arc::downgrade(&quad.sprite), quad.target, quad.filter)
     }
 
-    fn is_of(&self, scene: &Scene) -> bool {
-        let own = self.1.iter().map(|(sprite, target, filter)| (sprite.as_ptr(), *target, *filter));
-        let quads = scene.quads.iter();
-        self.0 == scene.bounds.size()
-            && own.eq(quads.map(|quad| (Arc::as_ptr(&quad.sprite), quad.target, quad.filter)))
+    fn is_of(&self, size: Size, quad: &Quad) -> bool {
+        (self.0, self.1.as_ptr(), self.2, self.3)
+            == (size, Arc::as_ptr(&quad.sprite), quad.target, quad.filter)
     }
 
-    /// Whether all its sprites still exist, so that the picture can be shown again.
+    /// Whether its sprite still exists, so that the picture can be shown again.
     fn is_reachable(&self) -> bool {
-        self.1.iter().all(|(sprite, ..)| sprite.strong_count() > 0)
+        self.1.strong_count() > 0
     }
 }
 
-/// One value for each recent picture, the most recently used first.
-pub struct SceneCache<T>(VecDeque<(SceneKey, T)>);
+/// One value for each recent picture.
+pub struct SceneCache<T> {
+    /// For plain Scenes, the most recently used first.
+    frames: VecDeque<(SceneKey, T)>,
+    /// For any other Scene, while it shows. A pose seldom comes twice, so it displaces no frame.
+    passing: Option<(Scene, T)>,
+}
 
 impl<T> Default for SceneCache<T> {
     fn default() -> Self {
-        Self(VecDeque::new())
+        Self { frames: VecDeque::new(), passing: None }
     }
 }
 
 impl<T> SceneCache<T> {
     /// The value for this Scene's picture, made now if it isn't cached.
     pub fn get(&mut self, scene: &Scene, make: impl FnOnce() -> T) -> &mut T {
-        let found = self.0.iter().position(|(key, _)| key.is_of(scene));
-        let latest = found.and_then(|index| self.0.remove(index)).unwrap_or_else(|| {
-            let size = scene.bounds.size();
-            self.0.retain(|(key, _)| key.0 == size && key.is_reachable());
-            self.0.truncate((MAX_PIXELS / size.area().max(1)).clamp(1, MAX_KEPT) - 1);
-            (SceneKey::of(scene), make())
+        self.passing.take_if(|(old, _)| !old.looks_like(scene));
+        if !scene.is_plain() {
+            return &mut self.passing.get_or_insert_with(|| (scene.clone(), make())).1;
+        }
+        let (size, quad, frames) = (scene.bounds.size(), &scene.quads[0], &mut self.frames);
+        let found = frames.iter().position(|(key, _)| key.is_of(size, quad));
+        let latest = found.and_then(|index| frames.remove(index)).unwrap_or_else(|| {
+            frames.retain(|(key, _)| key.0 == size && key.is_reachable());
+            frames.truncate((MAX_PIXELS / size.area().max(1)).clamp(1, MAX_KEPT) - 1);
+            (SceneKey::of(size, quad), make())
         });
-        self.0.push_front(latest);
-        &mut self.0[0].1
+        frames.push_front(latest);
+        &mut frames[0].1
     }
 }
 
@@ -74,7 +79,7 @@ mod tests {
         let (mut cache, mut made) = (SceneCache::default(), 0..);
         let mut show = |scenes: &[Scene]| {
             let each = scenes.iter().map(|scene| *cache.get(scene, || made.next().unwrap()));
-            (each.collect::<Vec<_>>(), cache.0.len())
+            (each.collect::<Vec<_>>(), cache.frames.len())
         };
         let row = scenes(3, 100);
         assert_eq!(show(&[&row[..], &row[..]].concat()), (vec![0, 1, 2, 0, 1, 2], 3));
@@ -82,5 +87,20 @@ mod tests {
         assert_eq!(show(&scenes(1, 100)), (vec![3], 1));
         assert_eq!(show(&scenes(40, 100)).1, MAX_KEPT);
         assert_eq!(show(&scenes(40, 600)).1, 2);
+    }
+
+    #[test]
+    fn each_pose_is_made_once_and_neither_displaces_a_frame_nor_is_kept() {
+        let (mut cache, mut made) = (SceneCache::default(), 0..);
+        let mut show = |scene: &Scene| *cache.get(scene, || made.next().unwrap());
+        let row = scenes(3, 100);
+        assert_eq!(row.iter().map(&mut show).collect::<Vec<_>>(), [0, 1, 2]);
+        let mut posed = row[0].reframed(row[0].bounds.grown(50));
+        for step in 1..100 {
+            posed.quads[0].transform.degrees = step as f32;
+            assert_eq!([show(&posed), show(&posed)], [2 + step; 2]);
+        }
+        assert_eq!(row.iter().map(&mut show).collect::<Vec<_>>(), [0, 1, 2]);
+        assert!(cache.frames.len() == 3 && cache.passing.is_none());
     }
 }

@@ -38,20 +38,24 @@ impl MacOverlay {
     }
 
     pub fn show(&mut self, scene: Scene, screens: &MacScreens) -> anyhow::Result<()> {
-        let Some((frame, scale)) = screens.frame_for(scene.bounds) else {
+        // Metal shows a frame in its own time, so a window that grew for a pose would flicker.
+        let picture = scene.in_room();
+        let Some((frame, scale)) = screens.frame_for(picture.bounds) else {
             self.hide();
             return Ok(());
         };
         let before = self.shown.take();
         let is_current = !std::mem::take(&mut self.is_damaged)
-            && before.as_ref().is_some_and(|(old, at)| old.looks_like(&scene) && *at == scale);
+            && before
+                .as_ref()
+                .is_some_and(|(old, at)| old.in_room().looks_like(&picture) && *at == scale);
         let mut drawn = Ok(());
         if !is_current {
             // Layers would otherwise fade and glide from one picture to the next.
             CATransaction::begin();
             CATransaction::setDisableActions(true);
             self.place(frame);
-            drawn = self.draw(&scene, frame, scale);
+            drawn = self.draw(&picture, frame, scale);
             CATransaction::commit();
         } else {
             self.place(frame);

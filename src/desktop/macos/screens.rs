@@ -37,7 +37,9 @@ impl MacScreens {
             let (bounds, work_area) = (flip(screen.frame()), flip(screen.visibleFrame()));
             let scale = screen.backingScaleFactor();
             let notch = if available!(macos = 12.0) { screen.safeAreaInsets().top } else { 0.0 };
-            outputs.push(Output { bounds, work_area, scale, primary: index == 0 });
+            let refresh_rate =
+                available!(macos = 12.0).then(|| screen.maximumFramesPerSecond() as f64);
+            outputs.push(Output { bounds, work_area, scale, primary: index == 0, refresh_rate });
             areas.push(ScreenArea { bounds, work_area, notch: notch.ceil() as i32 });
         }
         Self { monitors: monitor::from_logical(&outputs), areas, height }

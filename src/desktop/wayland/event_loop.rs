@@ -150,6 +150,7 @@ impl Backend for WaylandDesktop {
             self.session.keyboard_loan.as_ref().and_then(|loan| loan.give_up_at),
             std::mem::take(&mut self.needs_turn).then_some(now),
             self.session.pointer.next_sample(),
+            self.session.travel.next_rest(),
             self.session.windows.next_retry(now),
         ]))
     }

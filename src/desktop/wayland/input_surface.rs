@@ -3,7 +3,8 @@
 //! Wayland gives the pointer's position relative to a surface. A surface that moves can't tell its
 //! own motion from the pointer's, so a drag would shake. An input surface therefore never moves:
 //! the one that was pressed stays until the release, and a new one is made wherever a Scene comes
-//! to rest.
+//! to rest. While a Scene travels by itself, one surface covers the output, and only its input region
+//! follows the Scene.
 
 use deskimp_core::model::geometry::{Point, Rect, scaled};
 use deskimp_core::model::monitor::Logical;
@@ -31,18 +32,22 @@ pub struct InputSurfaceSpec<'a> {
 pub enum InputRole<'a> {
     /// It takes clicks where this Scene is drawn.
     Under(&'a Scene),
+    /// It covers the output, and takes clicks where this travelling Scene is drawn.
+    Following(&'a Scene),
     /// It takes the whole output and the keyboard, for a menu.
     Grab,
     /// It takes no input. It makes old versions of sway repaint the whole output at every step of a
-    /// drag.
+    /// movement.
     Repaint,
 }
 
 impl InputSurfaceSpec<'_> {
     fn place(&self) -> Rect {
         match self.input_role {
-            InputRole::Under(scene) => self.screen.place_of(scene.bounds),
-            InputRole::Grab | InputRole::Repaint => self.screen.everywhere(),
+            InputRole::Under(scene) => self.screen.place_of(scene.room),
+            InputRole::Following(_) | InputRole::Grab | InputRole::Repaint => {
+                self.screen.everywhere()
+            }
         }
     }
 
@@ -51,6 +56,7 @@ impl InputSurfaceSpec<'_> {
         (self.window, &self.placement, place)
             == (input_surface.window, &input_surface.layer_surface.placement, input_surface.place)
             && self.screen.origin_of(place) == input_surface.origin
+            && (self.input_role == InputRole::Repaint) == input_surface.only_repaints
     }
 }
 
@@ -61,9 +67,11 @@ pub struct InputSurface {
     window: WindowId,
     layer_surface: LayerSurface,
     place: Rect,
+    only_repaints: bool,
     /// The Scene that its input region was last made from.
     cut_to: Option<Scene>,
-    regions: SceneCache<InputRegion>,
+    /// Each with the place inside this surface that it was made for.
+    regions: SceneCache<(Point, InputRegion)>,
 }
 
 impl InputSurface {
@@ -103,6 +111,7 @@ impl InputSurface {
             window: spec.window,
             layer_surface,
             place,
+            only_repaints: spec.input_role == InputRole::Repaint,
             cut_to: None,
             regions: SceneCache::default(),
         }
@@ -117,20 +126,34 @@ impl InputSurface {
             self.layer_surface.surface.raw.attach(Some(clear.wl_buffer()), 0, 0);
         }
         match spec.input_role {
-            InputRole::Under(scene) if self.cut_to.as_ref() != Some(scene) => {
-                let logical = to_logical(scene, self.place, spec.screen.monitor.scale);
-                let make = || InputRegion::new(display, &logical.runs(CLICKABLE_ALPHA));
-                self.layer_surface
-                    .surface
-                    .raw
-                    .set_input_region(Some(&self.regions.get(&logical, make).0));
-                self.cut_to = Some(scene.clone());
+            InputRole::Under(scene) | InputRole::Following(scene)
+                if self.cut_to.as_ref() != Some(scene) =>
+            {
+                self.cut(display, scene, spec.screen)
             }
             InputRole::Repaint => self.layer_surface.surface.raw.damage_buffer(0, 0, 1, 1),
             _ if is_new => {}
             _ => return,
         }
         self.layer_surface.commit();
+    }
+
+    /// Makes it take input where the Scene is drawn.
+    fn cut(&mut self, display: &WaylandDisplay, scene: &Scene, screen: &WaylandOutput) {
+        let place = screen.place_of(scene.bounds);
+        let logical = to_logical(scene, place, screen.monitor.scale);
+        let offset = place.origin() - self.place.origin();
+        let make = || {
+            let runs = logical.runs(CLICKABLE_ALPHA).into_iter();
+            let moved = runs.map(|run| Rect::at(run.origin() + offset, run.size()));
+            (offset, InputRegion::new(display, &moved.collect::<Vec<_>>()))
+        };
+        let cached = self.regions.get(&logical, make);
+        if cached.0 != offset {
+            *cached = make();
+        }
+        self.layer_surface.surface.raw.set_input_region(Some(&cached.1.0));
+        self.cut_to = Some(scene.clone());
     }
 }
 
@@ -142,10 +165,7 @@ fn to_logical(scene: &Scene, place: Rect, scale: f64) -> Scene {
         let target = Rect::new(logical(x), logical(y), logical(width), logical(height));
         Quad { target, ..quad.clone() }
     };
-    Scene {
-        bounds: Rect::at(Point::default(), place.size()),
-        quads: scene.quads.iter().map(quad).collect(),
-    }
+    Scene::new(Rect::at(Point::default(), place.size()), scene.quads.iter().map(quad).collect())
 }
 
 /// All our input surfaces.

@@ -19,6 +19,7 @@ mod screens;
 mod session;
 mod surface;
 mod toplevels;
+mod travel;
 
 use std::time::Instant;
 

@@ -33,6 +33,7 @@ pub struct WaylandOverlay {
     surface: Arc<WaylandSurface>,
     /// When the GPU last drew on it.
     last_frame: Option<Instant>,
+    layer: Layer,
     namespace: &'static str,
 }
 
@@ -46,7 +47,7 @@ impl WaylandOverlay {
         };
         let surface = WaylandSurface::new(display);
         let painter = gpu::painter(display, renderer, Arc::clone(&surface));
-        Self { panes: Vec::new(), painter, surface, last_frame: None, namespace }
+        Self { panes: Vec::new(), painter, surface, last_frame: None, layer, namespace }
     }
 
     pub fn hide(&mut self) {
@@ -81,7 +82,7 @@ impl WaylandOverlay {
             }));
             for pane in self.panes.iter_mut().filter(|pane| is_here(pane)) {
                 let painter = is_main(pane).then_some(&mut self.painter);
-                if pane.show(display, scene, screen, painter)? {
+                if pane.show(display, self.layer, scene, screen, painter)? {
                     self.last_frame = Some(Instant::now());
                 }
             }
@@ -115,29 +116,33 @@ impl OutputPane {
     fn show(
         &mut self,
         display: &WaylandDisplay,
+        layer: Layer,
         scene: &Scene,
         screen: &WaylandOutput,
         painter: Option<&mut Painter>,
     ) -> anyhow::Result<bool> {
         let place = screen.place_of(scene.bounds);
+        let picture = picture_for(layer, scene, screen, place);
+        let (size, is_granted) = (picture.bounds.size(), self.layer_surface.is_granted());
+        let must_draw = is_granted && self.drawn.as_ref() != Some(&picture);
+        let painter = painter.filter(|_| must_draw);
+        // A place belongs with its picture, so both wait for a buffer. Its release brings a turn,
+        // which has the newest Scene.
+        let is_gpu = painter.as_ref().is_some_and(|painter| painter.is_gpu());
+        if must_draw && !is_gpu && self.buffers.as_ref().is_some_and(|it| it.are_all_held(size)) {
+            return Ok(false);
+        }
         let mut must_commit = self.place.replace(place) != Some(place);
         if must_commit {
             self.layer_surface.place(place);
         }
-        // A buffer that fills whole logical pixels is shown without being resampled.
-        let scale = screen.monitor.scale;
-        let size = Size::new(scaled(place.width, scale).max(1), scaled(place.height, scale).max(1));
-        let padded = Scene { bounds: Rect::at(Point::default(), size), quads: scene.quads.clone() };
-        let mut by_gpu = false;
-        if self.layer_surface.is_granted() && self.drawn.as_ref() != Some(&padded) {
-            by_gpu = painter
-                .is_some_and(|painter| painter.draw(Instant::now(), &padded, Edges::Blended, size));
-            let by_cpu = !by_gpu && self.attach(display, &padded)?;
-            if by_gpu || by_cpu {
-                (self.drawn, self.layer_surface.is_mapped) = (Some(padded), true);
-            }
-            must_commit |= by_cpu;
+        let by_gpu = painter
+            .is_some_and(|painter| painter.draw(Instant::now(), &picture, Edges::Blended, size));
+        let by_cpu = must_draw && !by_gpu && self.attach(display, &picture)?;
+        if by_gpu || by_cpu {
+            (self.drawn, self.layer_surface.is_mapped) = (Some(picture), true);
         }
+        must_commit |= by_cpu;
         if must_commit {
             self.layer_surface.commit();
         }
@@ -175,9 +180,32 @@ impl OutputPane {
     }
 }
 
+/// The Scene as the buffer of a pane at `place` holds it.
+fn picture_for(layer: Layer, scene: &Scene, screen: &WaylandOutput, place: Rect) -> Scene {
+    let pixels = |logical| scaled(logical, screen.monitor.scale);
+    // A buffer that fills whole logical pixels is shown without being resampled.
+    let size = Size::new(pixels(place.width).max(1), pixels(place.height).max(1));
+    let mut origin = scene.bounds.origin();
+    // A posed pet's place is rounded as its cell's is at rest, so that it doesn't twitch.
+    if layer == Layer::Pet {
+        let cell = screen.place_of(scene.cell());
+        let inside = Point::new(pixels(cell.x) - pixels(place.x), pixels(cell.y) - pixels(place.y));
+        origin = scene.cell().origin() - inside;
+    }
+    Scene::new(Rect::at(Point::default(), size), scene.reframed(Rect::at(origin, size)).quads)
+}
+
 /// A pane's shared-memory buffers, all of one size.
 struct ShmBuffers {
     all: Vec<Buffer>,
     pool: SlotPool,
     size: Size,
+}
+
+impl ShmBuffers {
+    /// Whether a picture of this size must wait until the compositor gives a buffer back.
+    fn are_all_held(&self, size: Size) -> bool {
+        let held = self.all.iter().filter(|buffer| buffer.slot().has_active_buffers());
+        self.size == size && held.count() == MAX_BUFFERS
+    }
 }

@@ -111,7 +111,8 @@ impl WaylandOutputs {
 }
 
 fn measure(info: &OutputInfo, state: ConfigureState) -> Option<Output> {
-    let (across, down) = info.modes.iter().find(|mode| mode.current)?.dimensions;
+    let mode = info.modes.iter().find(|mode| mode.current)?;
+    let (across, down) = mode.dimensions;
     let is_turned = matches!(
         info.transform,
         Transform::_90 | Transform::_270 | Transform::Flipped90 | Transform::Flipped270
@@ -133,6 +134,7 @@ fn measure(info: &OutputInfo, state: ConfigureState) -> Option<Output> {
         scale,
         // Wayland has no primary output, but most people put theirs at the origin.
         primary: bounds.contains(Point::default()),
+        refresh_rate: Some(f64::from(mode.refresh_rate) / 1000.0),
     })
 }
 

@@ -19,6 +19,7 @@ use super::pointer::WaylandPointer;
 use super::screens::{WaylandOutput, WaylandOutputs};
 use super::surface::{LayerPlacement, Tier};
 use super::toplevels::Toplevels;
+use super::travel::Travel;
 use crate::desktop::pointer::PointerTracker;
 use crate::desktop::window_set::{MAIN_WINDOW, WindowSet, WindowSystem, is_menu};
 use crate::desktop::{OverlayOptions, RendererChoice};
@@ -27,6 +28,7 @@ use crate::desktop::{OverlayOptions, RendererChoice};
 pub struct WaylandSession {
     pub windows: WindowSet<WaylandOverlay>,
     pub input_surfaces: InputSurfaces,
+    pub travel: Travel,
     pub keyboard_loan: Option<KeyboardLoan>,
     /// Where the cards are.
     pub cards: Option<Rect>,
@@ -59,6 +61,7 @@ impl WaylandSession {
             seats: SeatDevices::new(&display),
             windows: WindowSet::new(WaylandOverlay::new(&display, Layer::Pet, renderer), renderer),
             input_surfaces: InputSurfaces::new(&display)?,
+            travel: Travel::default(),
             keyboard_loan: None,
             cards: None,
             screens: WaylandOutputs::default(),
@@ -123,19 +126,20 @@ impl WaylandSession {
 
         self.cards = keyboard_loan::cards_in(scenes);
 
+        self.travel.note(Instant::now(), scenes, self.pointer.is_pressed);
         let mut specs = Vec::new();
         for &(window, ref scene) in scenes.iter().filter(|&&(id, _)| !is_menu(id)) {
-            let spec = |(placement, screen)| InputSurfaceSpec {
-                window,
-                placement,
-                screen,
-                input_role: InputRole::Under(scene),
+            let input_role = match self.travel.is_travelling(window) {
+                true => InputRole::Following(scene),
+                false => InputRole::Under(scene),
             };
+            let spec =
+                |(placement, screen)| InputSurfaceSpec { window, placement, screen, input_role };
             specs.extend(system.placements(window, scene).into_iter().map(spec));
         }
         let on_every_output = match scenes.iter().find(|&&(id, _)| is_menu(id)) {
             Some(&(menu, _)) => Some((menu, InputRole::Grab)),
-            None => (self.leaves_trails && self.pointer.is_pressed)
+            None => (self.leaves_trails && (self.pointer.is_pressed || self.travel.has_stirred()))
                 .then_some((MAIN_WINDOW, InputRole::Repaint)),
         };
         if let Some((window, input_role)) = on_every_output {

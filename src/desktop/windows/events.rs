@@ -3,12 +3,13 @@
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::ptr::{null, null_mut};
 use std::sync::{LazyLock, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use deskimp_core::model::input::Input;
 use windows_sys::Win32::Foundation::WAIT_OBJECT_0;
 use windows_sys::Win32::System::Threading::{
-    CreateEventW, INFINITE, SetEvent, WaitForSingleObject,
+    CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, CreateEventW, CreateWaitableTimerExW, INFINITE,
+    SetEvent, SetWaitableTimer, TIMER_ALL_ACCESS, WaitForSingleObject,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     DispatchMessageW, MSG, MWMO_INPUTAVAILABLE, MsgWaitForMultipleObjectsEx, PM_REMOVE,
@@ -27,6 +28,9 @@ pub enum Win32Event {
     /// Another program's window has moved, come or gone.
     WindowsChanged,
 }
+
+/// A shorter wait may be for the next frame of a movement, so it must end on time.
+const LONGEST_FRAME: Duration = Duration::from_millis(50);
 
 static PENDING: Mutex<Vec<Win32Event>> = Mutex::new(Vec::new());
 /// Wakes the host loop.
@@ -68,11 +72,13 @@ impl WakeEvent {
             let timeout = left.map_or(INFINITE, |left| {
                 left.as_nanos().div_ceil(1_000_000).min(u128::from(INFINITE - 1)) as u32
             });
-            // SAFETY: The handle is open, and each message is dispatched just as it was received.
+            let timer = left.filter(|&left| left < LONGEST_FRAME).and_then(precise_timer);
+            let handles = [event, timer.as_ref().map_or(null_mut(), AsRawHandle::as_raw_handle)];
+            // SAFETY: The handles are open, and each message is dispatched just as it was received.
             let woken = unsafe {
                 let first = MsgWaitForMultipleObjectsEx(
-                    1,
-                    &event,
+                    1 + u32::from(timer.is_some()),
+                    handles.as_ptr(),
                     timeout,
                     QS_ALLINPUT,
                     MWMO_INPUTAVAILABLE,
@@ -87,5 +93,19 @@ impl WakeEvent {
                 return;
             }
         }
+    }
+}
+
+/// A timer that is signalled after `delay`. A wait's own timeout comes in steps of 15.6 ms, which
+/// would halve a movement's frame rate. Windows has such timers from version 1803.
+fn precise_timer(delay: Duration) -> Option<OwnedHandle> {
+    // A negative time is counted from now, in steps of 100 ns.
+    let due = -(delay.as_nanos().div_ceil(100) as i64);
+    // SAFETY: The new handle is checked and has no other owner, and no callback is passed.
+    unsafe {
+        let flags = CREATE_WAITABLE_TIMER_HIGH_RESOLUTION;
+        let raw = CreateWaitableTimerExW(null(), null(), flags, TIMER_ALL_ACCESS);
+        let timer = (!raw.is_null()).then(|| OwnedHandle::from_raw_handle(raw))?;
+        (SetWaitableTimer(raw, &due, 0, None, null(), 0) != 0).then_some(timer)
     }
 }

@@ -5,7 +5,8 @@ use std::ptr::{null, null_mut};
 use deskimp_core::model::monitor::{self, Monitor, Output};
 use windows_sys::Win32::Foundation::{LPARAM, RECT};
 use windows_sys::Win32::Graphics::Gdi::{
-    EnumDisplayMonitors, GetMonitorInfoW, HDC, HMONITOR, MONITORINFO,
+    DEVMODEW, ENUM_CURRENT_SETTINGS, EnumDisplayMonitors, EnumDisplaySettingsW, GetMonitorInfoW,
+    HDC, HMONITOR, MONITORINFOEXW,
 };
 use windows_sys::Win32::UI::HiDpi::{
     DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2,
@@ -44,19 +45,31 @@ pub fn read() -> Vec<Monitor> {
 }
 
 fn describe(monitor: HMONITOR) -> Option<Output> {
-    let mut info = MONITORINFO { cbSize: size_of::<MONITORINFO>() as u32, ..Default::default() };
+    let mut named = MONITORINFOEXW::default();
+    named.monitorInfo.cbSize = size_of::<MONITORINFOEXW>() as u32;
     let (mut dpi, mut same) = (0, 0);
     // SAFETY: Each writes only to the locals that it is given, and refuses a monitor that has gone.
     let (exists, has_dpi) = unsafe {
         (
-            GetMonitorInfoW(monitor, &mut info) != 0,
+            GetMonitorInfoW(monitor, (&raw mut named).cast()) != 0,
             GetDpiForMonitor(monitor, MDT_EFFECTIVE_DPI, &mut dpi, &mut same) >= 0 && dpi > 0,
         )
     };
+    let info = named.monitorInfo;
     exists.then(|| Output {
         bounds: rect(info.rcMonitor),
         work_area: rect(info.rcWork),
         scale: if has_dpi { f64::from(dpi) / f64::from(USER_DEFAULT_SCREEN_DPI) } else { 1.0 },
         primary: info.dwFlags & MONITORINFOF_PRIMARY != 0,
+        refresh_rate: refresh_rate(&named),
     })
+}
+
+fn refresh_rate(monitor: &MONITORINFOEXW) -> Option<f64> {
+    let mut mode = DEVMODEW { dmSize: size_of::<DEVMODEW>() as u16, ..Default::default() };
+    // SAFETY: The name ends in nul, and the structure states its own size.
+    let is_known = unsafe {
+        EnumDisplaySettingsW(monitor.szDevice.as_ptr(), ENUM_CURRENT_SETTINGS, &mut mode)
+    };
+    (is_known != 0).then(|| mode.dmDisplayFrequency.into())
 }

@@ -61,6 +61,8 @@ impl Win32Overlay {
 
     /// Shows the Scene. After a failure, the next call draws everything again.
     pub fn show(&mut self, scene: Scene) -> anyhow::Result<()> {
+        // Only a layered window is moved, sized and filled in one step.
+        let scene = if self.painter.is_gpu() || self.is_private { scene.in_room() } else { scene };
         let was_damaged = std::mem::replace(&mut self.is_damaged, true);
         match &self.shown {
             Some((old, _)) if old.looks_like(&scene) && !was_damaged => {

@@ -5,7 +5,7 @@
 
 use deskimp_core::model::geometry::Rect;
 use deskimp_core::model::monitor::{self, Monitor, Output};
-use x11rb::protocol::randr::ConnectionExt as _;
+use x11rb::protocol::randr::{ConnectionExt as _, ModeFlag, ModeInfo, MonitorInfo};
 use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 
 use super::display::X11Display;
@@ -13,7 +13,7 @@ use super::display::X11Display;
 pub fn read(display: &X11Display, scale: f64) -> anyhow::Result<Vec<Monitor>> {
     let screen = display.bounds_of(display.root)?;
     let listed = display.connection.randr_get_monitors(display.root, true)?.reply();
-    let mut areas: Vec<(Rect, bool)> = listed
+    let mut areas: Vec<(Rect, bool, Option<f64>)> = listed
         .iter()
         .flat_map(|reply| &reply.monitors)
         .filter_map(|monitor| {
@@ -23,11 +23,11 @@ pub fn read(display: &X11Display, scale: f64) -> anyhow::Result<Vec<Monitor>> {
                 monitor.width.into(),
                 monitor.height.into(),
             );
-            Some((bounds.intersection(screen)?, monitor.primary))
+            Some((bounds.intersection(screen)?, monitor.primary, refresh_rate(display, monitor)))
         })
         .collect();
     if areas.is_empty() {
-        areas.push((screen, true));
+        areas.push((screen, true, None));
     }
 
     let desktop = display
@@ -46,16 +46,33 @@ pub fn read(display: &X11Display, scale: f64) -> anyhow::Result<Vec<Monitor>> {
     if free.is_empty() && struts.is_empty() {
         free.extend(shared);
     }
-    let output = |(bounds, primary): (Rect, bool)| {
+    let output = |(bounds, primary, refresh_rate): (Rect, bool, _)| {
         let largest = free
             .iter()
             .filter_map(|area| area.intersection(bounds))
             .max_by_key(|area| area.size().area());
         let work_area =
             struts.iter().fold(largest.unwrap_or(bounds), |area, &strut| without(area, strut));
-        Output { bounds, work_area, scale, primary }
+        Output { bounds, work_area, scale, primary, refresh_rate }
     };
     Ok(monitor::from_physical(&areas.into_iter().map(output).collect::<Vec<_>>()))
+}
+
+fn refresh_rate(display: &X11Display, monitor: &MonitorInfo) -> Option<f64> {
+    let connection = &display.connection;
+    let screen = connection.randr_get_screen_resources_current(display.root).ok()?.reply().ok()?;
+    let (output, time) = (*monitor.outputs.first()?, screen.config_timestamp);
+    let crtc = connection.randr_get_output_info(output, time).ok()?.reply().ok()?.crtc;
+    let mode = connection.randr_get_crtc_info(crtc, time).ok()?.reply().ok()?.mode;
+    screen.modes.iter().find(|known| known.id == mode).and_then(rate_of)
+}
+
+fn rate_of(mode: &ModeInfo) -> Option<f64> {
+    let factor = |flag| if mode.mode_flags.contains(flag) { 2.0 } else { 1.0 };
+    let lines =
+        f64::from(mode.vtotal) * factor(ModeFlag::DOUBLE_SCAN) / factor(ModeFlag::INTERLACE);
+    let dots = f64::from(mode.htotal) * lines;
+    (dots > 0.0).then(|| f64::from(mode.dot_clock) / dots)
 }
 
 /// Clamps a number from another program's property to the 16 bits of an X11 coordinate.
@@ -141,6 +158,17 @@ fn without(area: Rect, strut: Rect) -> Rect {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_modes_rate_follows_from_its_timings() {
+        let full_hd =
+            ModeInfo { dot_clock: 148_500_000, htotal: 2200, vtotal: 1125, ..Default::default() };
+        assert_eq!(rate_of(&full_hd), Some(60.0));
+        let interlaced =
+            ModeInfo { dot_clock: 74_250_000, mode_flags: ModeFlag::INTERLACE, ..full_hd };
+        assert_eq!(rate_of(&interlaced), Some(60.0));
+        assert_eq!(rate_of(&ModeInfo::default()), None);
+    }
 
     #[test]
     fn a_panel_on_the_shorter_monitor_leaves_the_taller_one_whole() {

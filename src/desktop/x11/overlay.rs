@@ -1,4 +1,7 @@
 //! One transparent window that shows a Scene, and takes clicks only where the Scene is drawn.
+//!
+//! The window fills the Scene's room. A window manager resizes a window in its own time, so a window
+//! that grew for each pose would show the pet in the wrong place until then.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -20,7 +23,7 @@ use x11rb::wrapper::ConnectionExt as _;
 
 use super::display::X11Display;
 use super::hints::{self, StackingMode};
-use super::pixmap::ServerPicture;
+use super::pixmap::{self, ServerPicture};
 use crate::desktop::RendererChoice;
 use crate::desktop::linux::gpu;
 use crate::desktop::linux::scene_cache::SceneCache;
@@ -51,7 +54,7 @@ impl WindowSystem for X11WindowSystem<'_> {
     }
 
     fn show(&mut self, _: WindowId, overlay: &mut X11Overlay, scene: &Scene) -> anyhow::Result<()> {
-        self.has_moved |= overlay.bounds() != Some(scene.bounds);
+        self.has_moved |= overlay.bounds() != Some(scene.room);
         overlay.show(scene.clone(), self.edges)
     }
 
@@ -135,19 +138,27 @@ impl X11Overlay {
         self.window.id()
     }
 
+    /// The window's place on the desktop.
     pub fn bounds(&self) -> Option<Rect> {
-        self.shown.as_ref().map(|(scene, _)| scene.bounds)
+        self.scene().map(|scene| scene.room)
+    }
+
+    pub fn scene(&self) -> Option<&Scene> {
+        self.shown.as_ref().map(|(scene, _)| scene)
     }
 
     pub fn is_showing_in(&self, window: xproto::Window) -> bool {
         self.id == window && self.shown.is_some()
     }
 
-    /// Where the window is, if someone else has moved it.
+    /// Where the pet's cell is, if someone else has moved the window.
     pub fn find_if_moved(&mut self) -> anyhow::Result<Option<Point>> {
         let Some((scene, _)) = &mut self.shown else { return Ok(None) };
-        let real = Rect::at(self.display.bounds_of(self.id)?.origin(), scene.bounds.size());
-        Ok((std::mem::replace(&mut scene.bounds, real) != real).then(|| real.origin()))
+        let step = self.display.bounds_of(self.id)?.origin() - scene.room.origin();
+        for rect in [&mut scene.bounds, &mut scene.room] {
+            *rect = Rect::at(rect.origin() + step, rect.size());
+        }
+        Ok((step != Point::default()).then(|| scene.cell().origin()))
     }
 
     /// Marks the window for drawing again, as when the server has dropped its contents.
@@ -169,16 +180,16 @@ impl X11Overlay {
 
     fn show(&mut self, scene: Scene, edges: Edges) -> anyhow::Result<()> {
         let before = self.shown.take();
-        let old_bounds = before.as_ref().map(|(old, _)| old.bounds);
-        if old_bounds != Some(scene.bounds) {
-            self.place(scene.bounds, old_bounds)?;
+        let old_bounds = before.as_ref().map(|(old, _)| old.room);
+        if old_bounds != Some(scene.room) {
+            self.place(scene.room, old_bounds)?;
         }
         let old_edges = before.as_ref().map(|&(_, edges)| edges);
         if old_edges != Some(edges) {
             self.pictures = SceneCache::default();
         }
         if old_edges != Some(edges)
-            || before.as_ref().is_none_or(|(old, _)| !old.looks_like(&scene))
+            || before.as_ref().is_none_or(|(old, _)| !old.in_room().looks_like(&scene.in_room()))
         {
             self.cut(&scene, edges, old_edges)?;
             self.damage();
@@ -186,7 +197,7 @@ impl X11Overlay {
         if before.is_none() {
             self.map()?;
             // Some managers place a new window as they see fit, whatever its hints say.
-            self.place(scene.bounds, Some(scene.bounds))?;
+            self.place(scene.room, Some(scene.room))?;
         }
         if std::mem::take(&mut self.is_damaged) {
             self.draw(&scene, edges)?;
@@ -249,15 +260,20 @@ impl X11Overlay {
     /// Shapes the window to the Scene: its input always, and its outline if there is no compositor.
     fn cut(&mut self, scene: &Scene, edges: Edges, before: Option<Edges>) -> anyhow::Result<()> {
         let connection = &self.display.connection;
-        let picture = self.pictures.get(scene, || ServerPicture::new(&self.display, scene, edges));
+        let (part, at) = drawn_part(scene);
+        let picture = self.pictures.get(&part, || ServerPicture::new(&self.display, &part, edges));
+        // Between a new outline and its pixels the window is partly black, so they are made first.
+        if !self.painter.is_gpu() {
+            picture.pixmap(&part, self.context)?;
+        }
         let set = |kind| {
             connection.shape_rectangles(
                 SO::SET,
                 kind,
                 ClipOrdering::YX_BANDED,
                 self.id,
-                0,
-                0,
+                at.x as i16,
+                at.y as i16,
                 &picture.outline,
             )
         };
@@ -275,12 +291,39 @@ impl X11Overlay {
             // The driver draws through another connection, so the new shape has to go first.
             self.display.connection.flush()?;
         }
-        if self.painter.draw(Instant::now(), scene, edges, self.granted_size) {
+        if self.painter.draw(Instant::now(), &scene.in_room(), edges, self.granted_size) {
             return Ok(());
         }
-        let picture = self.pictures.get(scene, || ServerPicture::new(&self.display, scene, edges));
-        picture.draw(scene, self.id, self.context)
+        let (part, at) = drawn_part(scene);
+        let picture = self.pictures.get(&part, || ServerPicture::new(&self.display, &part, edges));
+        let (source, target) =
+            (picture.pixmap(&part, self.context)?, Rect::at(at, part.bounds.size()));
+        let xproto::Rectangle { x, y, width, height } = pixmap::rectangle(target);
+        let connection = &self.display.connection;
+        connection.copy_area(source, self.id, self.context, 0, 0, x, y, width, height)?;
+        // The context's foreground is clear.
+        let rest = around(target, scene.room.size());
+        connection.poly_fill_rectangle(self.id, self.context, &rest)?;
+        Ok(())
     }
+}
+
+/// The part of a Scene that is sent to the server, and where in the window that goes.
+fn drawn_part(scene: &Scene) -> (Scene, Point) {
+    let part = if scene.is_plain() { scene.clone() } else { scene.cropped() };
+    let at = part.bounds.origin() - scene.room.origin();
+    (part, at)
+}
+
+/// The parts of a window above, below and beside a picture in it.
+fn around(picture: Rect, window: Size) -> [xproto::Rectangle; 4] {
+    [
+        Rect::from_edges(0, 0, window.width, picture.y),
+        Rect::from_edges(0, picture.bottom(), window.width, window.height),
+        Rect::from_edges(0, picture.y, picture.x, picture.bottom()),
+        Rect::from_edges(picture.right(), picture.y, window.width, picture.bottom()),
+    ]
+    .map(pixmap::rectangle)
 }
 
 impl Drop for X11Overlay {

@@ -6,7 +6,7 @@ use deskimp_core::model::geometry::Rect;
 use deskimp_core::model::scene::{CLICKABLE_ALPHA, Scene};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{
-    ConnectionExt, Gcontext, ImageFormat, ImageOrder, Pixmap, Rectangle, Window,
+    ConnectionExt, Gcontext, ImageFormat, ImageOrder, Pixmap, Rectangle,
 };
 
 use super::display::X11Display;
@@ -28,31 +28,21 @@ pub struct ServerPicture {
 impl ServerPicture {
     pub fn new(display: &Arc<X11Display>, scene: &Scene, edges: Edges) -> Self {
         let min_alpha = if edges == Edges::CutOut { CUT_OUT_ALPHA } else { CLICKABLE_ALPHA };
-        let rectangle = |run: Rect| Rectangle {
-            x: run.x as i16,
-            y: run.y as i16,
-            width: run.width as u16,
-            height: 1,
-        };
         let outline = scene.runs(min_alpha).into_iter().map(rectangle).collect();
         Self { outline, edges, pixmap: None, display: Arc::clone(display) }
     }
 
-    /// Copies the picture to the window. `scene` must be the one that it was made from.
-    pub fn draw(&mut self, scene: &Scene, window: Window, context: Gcontext) -> anyhow::Result<()> {
-        let connection = &self.display.connection;
+    /// The picture's pixmap, made now if need be. `scene` must be the one that it was made from.
+    pub fn pixmap(&mut self, scene: &Scene, context: Gcontext) -> anyhow::Result<Pixmap> {
+        if let Some(pixmap) = self.pixmap {
+            return Ok(pixmap);
+        }
+        let X11Display { connection, root, .. } = &*self.display;
         let (width, height) = (scene.bounds.width.max(1) as u16, scene.bounds.height.max(1) as u16);
-        let pixmap = match self.pixmap {
-            Some(pixmap) => pixmap,
-            None => {
-                let pixmap = *self.pixmap.insert(connection.generate_id()?);
-                connection.create_pixmap(DEPTH, pixmap, window, width, height)?;
-                self.upload(scene, pixmap, context)?;
-                pixmap
-            }
-        };
-        connection.copy_area(pixmap, window, context, 0, 0, 0, 0, width, height)?;
-        Ok(())
+        let pixmap = *self.pixmap.insert(connection.generate_id()?);
+        connection.create_pixmap(DEPTH, pixmap, *root, width, height)?;
+        self.upload(scene, pixmap, context)?;
+        Ok(pixmap)
     }
 
     /// Sends the pixels over the socket. Shared memory would need a reply, which would wake us.
@@ -87,6 +77,10 @@ impl ServerPicture {
         }
         Ok(())
     }
+}
+
+pub fn rectangle(Rect { x, y, width, height }: Rect) -> Rectangle {
+    Rectangle { x: x as i16, y: y as i16, width: width as u16, height: height as u16 }
 }
 
 impl Drop for ServerPicture {

@@ -170,7 +170,8 @@ impl X11Session {
             X11Event::PointerMoved => self.pointer.mark_moved(now),
             X11Event::Clicked => {
                 let point = self.pointer.source.locate()?;
-                let is_under = |it: &X11Overlay| it.bounds().is_some_and(|it| it.contains(point));
+                let is_under =
+                    |it: &X11Overlay| it.scene().is_some_and(|it| it.bounds.contains(point));
                 if !self.windows.iter().any(|(_, overlay)| is_under(overlay)) {
                     self.lose_keyboard();
                 }
@@ -259,7 +260,7 @@ impl X11Session {
     /// Takes the keyboard if a card wants it. This comes after a menu's release, which would end it.
     pub fn borrow_keyboard(&mut self, now: Instant) -> anyhow::Result<()> {
         if self.wants_keys && self.keyboard_loan.is_none() {
-            let pet = self.windows.main().bounds().unwrap_or_default().center();
+            let pet = self.windows.main().scene().map(Scene::cell).unwrap_or_default().center();
             self.keyboard_loan = Some(KeyboardLoan::ask(&self.display, now, pet)?);
         }
         if let Some(loan) = &mut self.keyboard_loan

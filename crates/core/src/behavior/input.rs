@@ -115,7 +115,7 @@ impl Behavior {
         let is_on_pet = self
             .scene()
             .zip(self.cards.pointer())
-            .is_some_and(|(scene, pointer)| scene.bounds.contains(pointer));
+            .is_some_and(|(scene, pointer)| scene.cell().contains(pointer));
         let steps = if is_on_pet { self.pointer.turn_wheel(now, notches) } else { 0 };
         if steps != 0 {
             let width = f64::from(self.placement.width()) * WHEEL_STEP.powi(steps);

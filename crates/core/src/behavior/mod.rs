@@ -54,7 +54,7 @@ use crate::activity::{
 };
 use crate::model::geometry::{Point, Rect};
 use crate::model::menu::Resize;
-use crate::model::monitor::Monitor;
+use crate::model::monitor::{Monitor, USUAL_FRAME_INTERVAL};
 use crate::model::preferences::{Preferences, SavedPosition};
 use crate::model::scene::{Quad, Scene};
 use crate::model::wall_clock::WallClock;
@@ -353,7 +353,7 @@ impl Behavior {
         let target = Rect::at(Point::default(), cell.size());
         let body = Quad::new(Arc::clone(sprite), target, frames.filter);
         let body = Quad { transform: self.mood.transform(), ..body };
-        Some(figure::scene(cell, body, self.mood.marks()))
+        Some(figure::on_screen(figure::scene(cell, body, self.mood.marks()), &self.placement))
     }
 
     pub fn layout(&self) -> &CardLayout {
@@ -434,7 +434,7 @@ impl Behavior {
 
     /// The time between two frames of the pet's monitor.
     pub fn frame_interval(&self) -> Duration {
-        Duration::from_secs(1) / 60
+        self.placement.monitor().map_or(USUAL_FRAME_INTERVAL, Monitor::frame_interval)
     }
 
     fn note_name(&mut self, id: &ThreadId) {

@@ -3,7 +3,15 @@
 //! A desktop pixel is always a pixel of the monitor that it is on. Where scales differ, monitors that
 //! touch in one measure may have a gap in the other, but they never come to overlap.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
 use super::geometry::{Point, Rect};
+
+/// The time between frames on a monitor whose refresh rate is unknown.
+pub const USUAL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// Virtual displays and some drivers report other rates, such as 0 or 1, when they don't know.
+const REAL_REFRESH_RATES: RangeInclusive<f64> = 20.0..=1000.0;
 
 /// A place in logical pixels, which may lie between two of them.
 pub type Logical = (f64, f64);
@@ -19,6 +27,8 @@ pub struct Monitor {
     pub primary: bool,
     /// The top left of `bounds`.
     pub logical_origin: Logical,
+    /// In hertz, if the system tells.
+    pub refresh_rate: Option<f64>,
 }
 
 /// A monitor as its window system measures it.
@@ -28,9 +38,17 @@ pub struct Output {
     pub work_area: Rect,
     pub scale: f64,
     pub primary: bool,
+    /// In hertz, if the system tells.
+    pub refresh_rate: Option<f64>,
 }
 
 impl Monitor {
+    /// The time between two of its frames.
+    pub fn frame_interval(&self) -> Duration {
+        let rate = self.refresh_rate.filter(|rate| REAL_REFRESH_RATES.contains(rate));
+        rate.map_or(USUAL_FRAME_INTERVAL, |rate| Duration::from_secs_f64(rate.recip()))
+    }
+
     pub fn to_desktop(&self, (x, y): Logical) -> Point {
         let along = |start: i32, offset: f64| (f64::from(start) + offset * self.scale).round();
         let (left, top) = self.logical_origin;
@@ -57,9 +75,9 @@ impl Monitor {
 /// For systems that measure in device pixels.
 pub fn from_physical(outputs: &[Output]) -> Vec<Monitor> {
     let smallest = outputs.iter().map(|output| output.scale).fold(f64::INFINITY, f64::min);
-    let monitor = |&Output { bounds, work_area, scale, primary }: &Output| {
+    let monitor = |&Output { bounds, work_area, scale, primary, refresh_rate }: &Output| {
         let logical_origin = (f64::from(bounds.x) / smallest, f64::from(bounds.y) / smallest);
-        Monitor { bounds, work_area, scale, primary, logical_origin }
+        Monitor { bounds, work_area, scale, primary, logical_origin, refresh_rate }
     };
     outputs.iter().map(monitor).collect()
 }
@@ -67,7 +85,7 @@ pub fn from_physical(outputs: &[Output]) -> Vec<Monitor> {
 /// For systems that measure in logical pixels.
 pub fn from_logical(outputs: &[Output]) -> Vec<Monitor> {
     let largest = outputs.iter().map(|output| output.scale).fold(0.0, f64::max);
-    let monitor = |&Output { bounds, work_area, scale, primary }: &Output| {
+    let monitor = |&Output { bounds, work_area, scale, primary, refresh_rate }: &Output| {
         let along = |start: i32, edge: i32| {
             (f64::from(start) * largest + f64::from(edge - start) * scale).round() as i32
         };
@@ -86,6 +104,7 @@ pub fn from_logical(outputs: &[Output]) -> Vec<Monitor> {
             scale,
             primary,
             logical_origin: (bounds.x.into(), bounds.y.into()),
+            refresh_rate,
         }
     };
     outputs.iter().map(monitor).collect()
@@ -110,7 +129,13 @@ mod tests {
 
     fn output(x: i32, width: i32, scale: f64) -> Output {
         let bounds = Rect::new(x, 0, width, 600);
-        Output { bounds, work_area: Rect::new(x, 30, width, 570), scale, primary: false }
+        Output {
+            bounds,
+            work_area: Rect::new(x, 30, width, 570),
+            scale,
+            primary: false,
+            refresh_rate: None,
+        }
     }
 
     #[test]

@@ -41,6 +41,9 @@ pub enum Layer {
 pub struct Scene {
     /// The window's place on the desktop.
     pub bounds: Rect,
+    /// A place around `bounds` that stays the same when a pet's window grows for a pose. A back end
+    /// that can't resize a window and draw it in one step keeps its window here.
+    pub room: Rect,
     /// Back to front.
     pub quads: Vec<Quad>,
 }
@@ -139,10 +142,15 @@ fn texel_under(pixel: i32, pixels: i32, texels: i32) -> i32 {
 }
 
 impl Scene {
+    /// A window that needs no room to grow.
+    pub fn new(bounds: Rect, quads: Vec<Quad>) -> Self {
+        Self { bounds, room: bounds, quads }
+    }
+
     /// A window filled by one image.
     pub fn single(bounds: Rect, sprite: Arc<Sprite>, filter: Filter) -> Self {
         let target = Rect::at(Point::default(), bounds.size());
-        Self { bounds, quads: vec![Quad::new(sprite, target, filter)] }
+        Self::new(bounds, vec![Quad::new(sprite, target, filter)])
     }
 
     /// Where on the desktop the first picture is, before its transform. That is a pet's cell, which
@@ -150,6 +158,33 @@ impl Scene {
     pub fn cell(&self) -> Rect {
         let on_desktop = |it: Rect| Rect::at(self.bounds.origin() + it.origin(), it.size());
         self.quads.first().map_or(self.bounds, |quad| on_desktop(quad.target))
+    }
+
+    /// Whether it is one picture with no transform, as a pet at rest is.
+    pub fn is_plain(&self) -> bool {
+        matches!(&self.quads[..], [only] if only.transform.is_none())
+    }
+
+    /// The same pictures at the same places on the desktop, in another window.
+    pub fn reframed(&self, bounds: Rect) -> Self {
+        let step = self.bounds.origin() - bounds.origin();
+        let moved = |quad: &Quad| Quad {
+            target: Rect::at(quad.target.origin() + step, quad.target.size()),
+            ..quad.clone()
+        };
+        Self::new(bounds, self.quads.iter().map(moved).collect())
+    }
+
+    /// The same pictures in a window that fills [`Self::room`].
+    pub fn in_room(&self) -> Self {
+        self.reframed(self.room)
+    }
+
+    /// The same pictures in a window that has no empty margin.
+    pub fn cropped(&self) -> Self {
+        let drawn = self.quads.iter().map(Quad::extent).reduce(Rect::union).unwrap_or_default();
+        let drawn = Rect::at(self.bounds.origin() + drawn.origin(), drawn.size());
+        self.reframed(drawn.intersection(self.bounds).unwrap_or(self.bounds))
     }
 
     /// Whether the two differ at most by where the window is.
@@ -210,7 +245,7 @@ mod tests {
         let quad = |target| Quad::new(Arc::clone(&sprite), target, Filter::Smooth);
         for width in 1..40 {
             let quads = vec![quad(Rect::new(-2, 1, width, 9)), quad(Rect::new(9, -1, 7, width))];
-            let scene = Scene { bounds: Rect::new(0, 0, 30, 12), quads };
+            let scene = Scene::new(Rect::new(0, 0, 30, 12), quads);
             let runs = scene.runs(CLICKABLE_ALPHA);
             let in_runs =
                 runs.iter().flat_map(|run| (run.x..run.right()).map(|x| Point::new(x, run.y)));

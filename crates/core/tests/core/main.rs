@@ -13,6 +13,7 @@ mod handling;
 mod kept;
 mod menus;
 mod moods;
+mod posing;
 mod properties;
 mod real_pets;
 mod remote;

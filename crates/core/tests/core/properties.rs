@@ -74,7 +74,7 @@ fn monitors() -> impl Strategy<Value = Vec<Monitor>> {
                 bounds.right() - right,
                 bounds.bottom() - bottom,
             );
-            Output { bounds, work_area, scale, primary }
+            Output { bounds, work_area, scale, primary, refresh_rate: None }
         };
         from_physical(&list.into_iter().map(monitor).collect::<Vec<_>>())
     })

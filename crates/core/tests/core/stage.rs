@@ -16,7 +16,7 @@ pub static V2: LazyLock<Arc<Frames>> = LazyLock::new(|| frames("{}", &small_shee
 
 pub fn monitor(bounds: Rect, scale: f64) -> Monitor {
     let logical_origin = (f64::from(bounds.x) / scale, f64::from(bounds.y) / scale);
-    Monitor { bounds, work_area: bounds, scale, primary: false, logical_origin }
+    Monitor { bounds, work_area: bounds, scale, primary: false, logical_origin, refresh_rate: None }
 }
 
 pub struct Stage {
@@ -51,7 +51,7 @@ impl Stage {
     }
 
     pub fn rect(&self) -> Rect {
-        self.behavior.scene().unwrap().bounds
+        self.behavior.scene().unwrap().cell()
     }
 
     /// Lets time pass, waking the core only when it asked to be woken.
