@@ -1,6 +1,7 @@
 //! The CPU renderer. `shaders/quad.wgsl` does the same arithmetic; change the two together.
 
 use deskimp_core::model::geometry::{Point, Rect};
+use deskimp_core::model::posed::Posed;
 use deskimp_core::model::scene::{Quad, Scene};
 use deskimp_core::model::sprite::{CLEAR, Pixel, over, straight};
 
@@ -15,7 +16,9 @@ pub fn render(scene: &Scene, edges: Edges) -> Vec<Pixel> {
     let mut pixels = vec![CLEAR; window.size().area()];
     for quad in &scene.quads {
         let is_whole = quad.target.intersection(window) == Some(quad.target);
-        if is_whole && quad.target.size() == quad.sprite.size() {
+        if !quad.transform.is_none() {
+            draw_posed(quad, edges, window, &mut pixels);
+        } else if is_whole && quad.target.size() == quad.sprite.size() {
             copy(quad, edges, window, &mut pixels);
         } else {
             draw(quad, edges, window, &mut pixels);
@@ -57,6 +60,17 @@ fn draw(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
         let line = &mut pixels[(y * window.width + visible.x) as usize..];
         for (pixel, &column) in line.iter_mut().zip(&columns) {
             put(sample(quad, column, row), edges, pixel);
+        }
+    }
+}
+
+fn draw_posed(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
+    let Some(visible) = quad.extent().intersection(window) else { return };
+    let posed = Posed::new(quad);
+    for y in visible.y..visible.bottom() {
+        let line = &mut pixels[(y * window.width + visible.x) as usize..];
+        for (pixel, x) in line.iter_mut().zip(visible.x..visible.right()) {
+            put(posed.pixel(Point::new(x, y)), edges, pixel);
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod input;
 pub mod location;
 pub mod menu;
 pub mod monitor;
+pub mod posed;
 pub mod preferences;
 pub mod scene;
 pub mod secrets;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::geometry::{Point, Rect};
+use super::posed::{self, Posed};
 use super::sprite::Sprite;
 use super::transform::Transform;
 
@@ -75,7 +76,15 @@ impl Quad {
         }
     }
 
+    /// A rectangle of the window outside which it draws nothing.
+    pub fn extent(&self) -> Rect {
+        if self.transform.is_none() { self.target } else { posed::extent(self) }
+    }
+
     fn alpha_at(&self, point: Point) -> u8 {
+        if !self.transform.is_none() {
+            return Posed::new(self).pixel(point)[3];
+        }
         if !self.target.contains(point) {
             return 0;
         }
@@ -86,6 +95,9 @@ impl Quad {
 
     /// Adds the left and right ends of each stretch of the window's row that has this alpha.
     fn spans(&self, y: i32, min_alpha: u8, spans: &mut Vec<(i32, i32)>) {
+        if !self.transform.is_none() {
+            return self.posed_spans(y, min_alpha, spans);
+        }
         let (target, size) = (self.target, self.sprite.size());
         if !(target.y..target.bottom()).contains(&y) {
             return;
@@ -103,6 +115,22 @@ impl Quad {
             spans.push((pixel(start), pixel(end)));
         }
     }
+
+    fn posed_spans(&self, y: i32, min_alpha: u8, spans: &mut Vec<(i32, i32)>) {
+        let extent = self.extent();
+        if !(extent.y..extent.bottom()).contains(&y) {
+            return;
+        }
+        let (posed, mut start) = (Posed::new(self), None);
+        // The last pixel is outside the extent, so it ends any span.
+        for x in extent.x..=extent.right() {
+            if posed.pixel(Point::new(x, y))[3] >= min_alpha {
+                start = start.or(Some(x));
+            } else if let Some(start) = start.take() {
+                spans.push((start, x));
+            }
+        }
+    }
 }
 
 /// Along one axis, for the pixel's centre.
@@ -115,6 +143,13 @@ impl Scene {
     pub fn single(bounds: Rect, sprite: Arc<Sprite>, filter: Filter) -> Self {
         let target = Rect::at(Point::default(), bounds.size());
         Self { bounds, quads: vec![Quad::new(sprite, target, filter)] }
+    }
+
+    /// Where on the desktop the first picture is, before its transform. That is a pet's cell, which
+    /// is smaller than its window while the pet is posed.
+    pub fn cell(&self) -> Rect {
+        let on_desktop = |it: Rect| Rect::at(self.bounds.origin() + it.origin(), it.size());
+        self.quads.first().map_or(self.bounds, |quad| on_desktop(quad.target))
     }
 
     /// Whether the two differ at most by where the window is.
