@@ -24,7 +24,9 @@ const CROSSING: Duration = Duration::from_millis(400);
 impl Behavior {
     pub fn handle_pointer(&mut self, now: Instant, point: Point) {
         self.timers.stop(Timer::Leave);
-        let Some(pet) = self.placement.rect().filter(|_| self.is_visible()) else { return };
+        // A pet that flies past the pointer is not being pointed at.
+        let is_in_reach = self.is_visible() && !self.movement.is_flying();
+        let Some(pet) = self.placement.rect().filter(|_| is_in_reach) else { return };
         let is_drawn_there =
             self.scene().map_or(pet.contains(point), |scene| scene.takes_click_at(point));
         match self.pointer.move_to(now, point, pet, is_drawn_there, self.placement.scale()) {
@@ -34,6 +36,7 @@ impl Behavior {
             Motion::Dragged { grip } => {
                 self.gesture = None;
                 self.placement.carry(point, grip);
+                self.swing(now, point, grip);
             }
         }
         self.cards.follow(now, point, pet, self.pointer.is_hovering());
@@ -65,6 +68,9 @@ impl Behavior {
         else {
             return;
         };
+        if self.catch(now, point) {
+            return self.refresh(now);
+        }
         let badge = self.layout().badge.as_ref().map(|badge| badge.bounds);
         let is_on_pet_or_badge = badge.into_iter().chain([pet]).any(|it| it.contains(point));
         match self.cards.target_at(point) {
@@ -85,6 +91,9 @@ impl Behavior {
             Button::Primary => {
                 let was_dragged = self.pointer.drag_row().is_some();
                 let clicked_pet = self.pointer.is_pressed() && !was_dragged;
+                if was_dragged {
+                    self.throw(now);
+                }
                 self.drop_pet();
                 if was_dragged {
                     self.stay_despite_full_screen();

@@ -19,6 +19,7 @@ pub mod gaze;
 mod hosts;
 mod input;
 pub mod menu;
+mod motion;
 mod placement;
 mod pointer_state;
 pub mod popup;
@@ -40,6 +41,7 @@ use dialogs::Dialogs;
 use fastrand::Rng;
 use full_screen::FullScreens;
 use gaze::Gaze;
+use motion::Movement;
 pub use placement::Placement;
 use pointer_state::PointerState;
 use timers::{Timer, Timers};
@@ -92,6 +94,7 @@ pub struct Behavior {
     /// The remotes that can't be reached.
     lost_hosts: HashSet<Host>,
     placement: Placement,
+    movement: Movement,
     cards: CardStack,
     pressed_card: Option<CardTarget>,
     /// When a finished activity was last clicked, which may clear it.
@@ -125,6 +128,7 @@ impl Behavior {
             dialogs: Dialogs::default(),
             lost_hosts: HashSet::new(),
             placement: Placement::new(width, places),
+            movement: Movement::default(),
             cards: CardStack::default(),
             pressed_card: None,
             last_cleared: None,
@@ -347,7 +351,8 @@ impl Behavior {
         let sprite = frames.cell(self.cell()?)?;
         let cell = self.placement.rect()?;
         let target = Rect::at(Point::default(), cell.size());
-        let body = Quad::new(Arc::clone(sprite), target, frames.filter);
+        let mut body = Quad::new(Arc::clone(sprite), target, frames.filter);
+        body.transform = self.movement.transform().unwrap_or(body.transform);
         Some(figure::scene(cell, body, Vec::new()))
     }
 
@@ -442,6 +447,7 @@ impl Behavior {
 
     /// Ends whatever the pointer was doing, and keeps what it had done.
     fn let_go(&mut self) {
+        self.stop_moving();
         self.drop_pet();
         (self.pointer, self.gaze, self.pressed_card) =
             (PointerState::default(), Gaze::default(), None);

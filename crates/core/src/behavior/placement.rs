@@ -4,6 +4,7 @@
 //! those for each arrangement of monitors, and fit the pet into a work area only when showing it. So
 //! a panel, or a larger size, moves the pet only for as long as it lasts.
 
+use super::motion::room::{Room, feet_of, standing};
 use crate::model::geometry::{Point, Rect, Size, scaled};
 use crate::model::menu::Resize;
 use crate::model::monitor::{self, Monitor};
@@ -29,6 +30,8 @@ pub struct Placement {
     stand_in: Option<Size>,
     /// While dragged, the pet may straddle two monitors.
     carried: Option<Rect>,
+    /// Its feet while it is in flight or roaming. This is never saved.
+    wandered: Option<Point>,
 }
 
 impl Placement {
@@ -41,12 +44,13 @@ impl Placement {
             cell: Grid::V2.cell,
             stand_in: None,
             carried: None,
+            wandered: None,
         }
     }
 
     /// The pet's cell in desktop pixels. `None` while there is no monitor.
     pub fn rect(&self) -> Option<Rect> {
-        self.carried.or_else(|| self.standing_at(self.feet()?))
+        self.carried.or_else(|| self.standing_at(self.wandered.or_else(|| self.home())?))
     }
 
     /// The cell's top left in logical pixels.
@@ -84,6 +88,7 @@ impl Placement {
         let before = std::mem::replace(&mut self.layout, names.join(" "));
         self.monitors = monitors;
         self.carried = None;
+        self.wandered.take_if(|_| before != self.layout);
         before != self.layout
     }
 
@@ -114,13 +119,13 @@ impl Placement {
         }
         self.put_down();
         // The first place depends on the width, so it is pinned before the width changes.
-        self.remember(self.feet());
+        self.remember(self.home());
         self.width = width;
         true
     }
 
     pub(super) fn move_to(&mut self, logical_corner: Option<Point>) {
-        self.carried = None;
+        (self.carried, self.wandered) = (None, None);
         let rect = logical_corner.and_then(|corner| {
             let corner = within_reach(corner);
             let on = |monitor: &Monitor| {
@@ -145,6 +150,7 @@ impl Placement {
         let fitted = free.slid_into(monitor.work_area);
         // Sliding along one edge only lets the pet cross to the next monitor without a leap.
         let choices = [free, Rect { y: fitted.y, ..free }, Rect { x: fitted.x, ..free }];
+        self.wandered = None;
         self.carried =
             Some(choices.into_iter().find(|&rect| self.is_covered(rect)).unwrap_or(fitted));
     }
@@ -160,7 +166,17 @@ impl Placement {
         true
     }
 
-    fn feet(&self) -> Option<Point> {
+    /// Shows the pet with its feet here, or with `None` back in its place.
+    pub(super) fn wander(&mut self, feet: Option<Point>) {
+        self.wandered = feet;
+    }
+
+    pub(super) fn room_on(&self, monitor: &Monitor) -> Room {
+        Room { area: monitor.work_area, pet: self.size_on(monitor), scale: monitor.scale }
+    }
+
+    /// The feet of the place that the user chose, or of the first place.
+    pub(super) fn home(&self) -> Option<Point> {
         if let Some(place) = self.places.iter().find(|place| place.layout == self.layout) {
             return Some(within_reach(place.feet));
         }
@@ -195,7 +211,7 @@ impl Placement {
         matches!(parts[..], [a, b] if a.intersection(b).is_none() && a.size().area() + b.size().area() == rect.size().area())
     }
 
-    fn remember(&mut self, feet: Option<Point>) {
+    pub(super) fn remember(&mut self, feet: Option<Point>) {
         self.places.retain(|place| place.layout != self.layout);
         if let Some(feet) = feet {
             self.places.insert(0, SavedPosition { layout: self.layout.clone(), feet });
@@ -206,12 +222,4 @@ impl Placement {
 
 fn within_reach(point: Point) -> Point {
     Point::new(point.x.clamp(-REACH, REACH), point.y.clamp(-REACH, REACH))
-}
-
-fn feet_of(rect: Rect) -> Point {
-    Point::new(rect.center().x, rect.bottom())
-}
-
-fn standing(feet: Point, size: Size) -> Rect {
-    Rect::at(feet - Point::new(size.width / 2, size.height), size)
 }

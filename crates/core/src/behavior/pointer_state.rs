@@ -78,12 +78,16 @@ impl PointerState {
     }
 
     pub fn press(&mut self, point: Point, pet: Rect) {
-        let inside = point - pet.origin();
-        let grip = (
-            f64::from(inside.x) / f64::from(pet.width),
-            f64::from(inside.y) / f64::from(pet.height),
-        );
-        self.press = Some(Press { start: point, grip, running: None });
+        self.press = Some(Press { start: point, grip: grip_at(point, pet), running: None });
+    }
+
+    /// Starts a drag at once, of a pet that runs in this row. Returns the grip, which is on its body.
+    pub fn catch(&mut self, point: Point, pet: Rect, row: Row) -> (f64, f64) {
+        let (x, y) = grip_at(point, pet);
+        let grip = (x.clamp(0.25, 0.75), y.clamp(0.25, 0.75));
+        self.position = Some(point);
+        self.press = Some(Press { start: point, grip, running: Some((row, point.x)) });
+        grip
     }
 
     pub fn release(&mut self) {
@@ -121,6 +125,11 @@ impl PointerState {
     pub fn drag_row(&self) -> Option<Row> {
         self.press.as_ref()?.running.map(|(row, _)| row)
     }
+}
+
+fn grip_at(point: Point, pet: Rect) -> (f64, f64) {
+    let inside = point - pet.origin();
+    (f64::from(inside.x) / f64::from(pet.width), f64::from(inside.y) / f64::from(pet.height))
 }
 
 impl Press {

@@ -43,7 +43,7 @@ impl Behavior {
         });
         // Gaze can only come before an activity here if the user asked for "always".
         let cues = [
-            self.pointer.drag_row().map(AnimationRequest::Loop),
+            self.moving_row().map(AnimationRequest::Loop),
             self.gesture.map(AnimationRequest::Once),
             gaze.map(AnimationRequest::Still),
             activity,
@@ -59,6 +59,7 @@ impl Behavior {
         let states = card_stack::counts(&self.activities).count();
         self.placement.set_stand_in(self.preferences.mini.then(|| card_layout::badge_size(states)));
         self.mind_full_screen(now);
+        self.advance_movement(now);
         self.ask_for_frames();
         if self.preferences.privacy && !self.cards.is_expanded() {
             self.dialogs.conceal();
@@ -79,6 +80,7 @@ impl Behavior {
         };
         self.cards.rebuild(source, context);
         self.timers.set(Timer::Cards, self.cards.next_change);
+        self.timers.set(Timer::Movement, self.movement.poll_timeout());
         self.timers.set(Timer::Expiry, expiry);
         self.timers.set(Timer::Yield, self.activities.next_change(now));
         self.timers.set(Timer::Gaze, self.gaze.lets_go(now).filter(|_| self.may_gaze(now)));
@@ -94,7 +96,7 @@ impl Behavior {
             work_area,
             scale,
             is_mini: self.preferences.mini,
-            is_dragged: self.pointer.drag_row().is_some(),
+            is_dragged: self.pointer.drag_row().is_some() || self.movement.is_flying(),
         })
     }
 

@@ -7,6 +7,8 @@ use std::time::Instant;
 pub enum Timer {
     /// The next frame of the animation is due.
     Frame,
+    /// The pet moves on, or sets off.
+    Movement,
     /// The pet stops looking at a pointer that has stopped.
     Gaze,
     /// Finished work gives the row to a working thread.

@@ -19,3 +19,4 @@ mod rig;
 mod stage;
 mod state_changes;
 mod terminals;
+mod weight;

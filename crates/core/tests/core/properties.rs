@@ -210,7 +210,7 @@ proptest! {
                 prop_assert!(!stage.behavior.is_visible() && stage.behavior.poll_timeout().is_none());
                 continue;
             };
-            let rect = scene.bounds;
+            let rect = stage.rect();
             let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| rect.origin() + Point::new(x * (rect.width - 1), y * (rect.height - 1)));
             let straddles = corners.iter().all(|&corner| monitors.iter().any(|monitor| monitor.work_area.contains(corner)));
             prop_assert!(monitors.iter().any(|monitor| is_inside(rect, monitor)) || (is_held && straddles), "{rect:?}");

@@ -50,8 +50,9 @@ impl Stage {
         self.cell().0
     }
 
+    /// The pet's cell. Its window is larger while it is posed.
     pub fn rect(&self) -> Rect {
-        self.behavior.scene().unwrap().bounds
+        self.behavior.placement().rect().unwrap()
     }
 
     /// Lets time pass, waking the core only when it asked to be woken.

@@ -1,0 +1,126 @@
+//! The pet's weight: it swings in the hand, and can be thrown.
+//!
+//! While anything moves there is a frame at the display's rate, and afterwards there is no timer.
+
+mod body;
+mod flight;
+mod hand;
+pub mod room;
+mod weight;
+
+use std::time::{Duration, Instant};
+
+use self::body::Body;
+use self::flight::Flight;
+use self::hand::HandTrack;
+use self::room::Room;
+use super::Behavior;
+use crate::model::geometry::{Point, Rect};
+use crate::model::transform::Transform;
+use crate::pet::row::Row;
+
+/// One step of the physics, in seconds.
+const STEP: f64 = 0.001;
+
+/// Everything about one pet that is moving.
+#[derive(Debug, Default)]
+pub struct Movement {
+    hand: HandTrack,
+    body: Body,
+    flight: Option<Flight>,
+    /// `None` while nothing moves.
+    clock: Option<FrameClock>,
+    /// As the last frame left it. Any other change to it ends a flight.
+    footing: Option<Footing>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct FrameClock {
+    /// How far the physics has got.
+    stepped_to: Instant,
+    next_frame: Instant,
+}
+
+/// Where the pet is, and where it belongs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Footing {
+    pet: Rect,
+    room: Room,
+    /// The feet of the place that the user chose.
+    home: Point,
+}
+
+impl Movement {
+    /// `None` while the pet's picture is at rest.
+    pub fn transform(&self) -> Option<Transform> {
+        self.body.transform()
+    }
+
+    /// Whether it has been thrown, and has not yet trotted to a stop.
+    pub fn is_flying(&self) -> bool {
+        self.flight.is_some()
+    }
+
+    /// Whether the pet is changing its place by itself.
+    pub fn is_travelling(&self) -> bool {
+        self.is_flying()
+    }
+
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        self.clock.map(|clock| clock.next_frame)
+    }
+
+    /// Starts or stops the frames. They keep their beat, unless one was missed.
+    fn schedule(&mut self, now: Instant, interval: Duration) {
+        if !self.is_travelling() && self.body.is_settled() {
+            self.clock = None;
+            return;
+        }
+        let clock = self.clock.get_or_insert(FrameClock { stepped_to: now, next_frame: now });
+        if clock.next_frame <= now {
+            let on_beat = clock.next_frame + interval;
+            clock.next_frame = if on_beat > now { on_beat } else { now + interval };
+        }
+    }
+}
+
+impl Behavior {
+    /// The row of a pet that is dragged, or is on its way somewhere. It comes before all others.
+    pub(super) fn moving_row(&self) -> Option<Row> {
+        self.pointer.drag_row().or(self.movement.flight.as_ref().map(Flight::row))
+    }
+
+    /// Moves the pet on, if a frame is due.
+    pub(super) fn advance_movement(&mut self, now: Instant) {
+        if !self.may_move() {
+            return self.stop_moving();
+        }
+        // The keyboard can open the cards of a pet that is in the air.
+        if self.footing() != self.movement.footing || self.cards.is_expanded() {
+            self.end_flight();
+        }
+        if self.movement.clock.is_some_and(|clock| clock.next_frame <= now) {
+            self.step_physics(now);
+        }
+        self.movement.footing = self.footing();
+        let interval = self.frame_interval();
+        self.movement.schedule(now, interval);
+    }
+
+    /// Ends all movement at once. A thrown pet is then where it would have stopped.
+    pub(super) fn stop_moving(&mut self) {
+        self.end_flight();
+        let movement = &mut self.movement;
+        (movement.hand, movement.body, movement.clock) = Default::default();
+    }
+
+    fn may_move(&self) -> bool {
+        self.shows_character() && !self.preferences.reduced_motion && self.footing().is_some()
+    }
+
+    fn footing(&self) -> Option<Footing> {
+        let placement = &self.placement;
+        let room = placement.room_on(placement.monitor()?);
+        Some(Footing { pet: placement.rect()?, room, home: placement.home()? })
+    }
+}
