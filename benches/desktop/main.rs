@@ -8,6 +8,7 @@ mod busy;
 mod gpu;
 mod hand;
 mod measure;
+mod movement;
 mod offscreen;
 mod peer;
 mod pets;
@@ -18,7 +19,7 @@ mod strain;
 mod subject;
 
 fn main() {
-    let measurements: [(&str, fn()); 18] = [
+    let measurements: [(&str, fn()); 19] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("many", pets::many),
@@ -26,6 +27,7 @@ fn main() {
         ("offscreen", offscreen::share),
         ("busy", busy::costs),
         ("hand", busy::delays),
+        ("throw", movement::throws),
         ("reload", pets::reload),
         ("latency", agents::latency),
         ("click", answering::click_to_agent),

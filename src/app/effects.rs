@@ -108,6 +108,11 @@ impl App {
                     Relays::of(std::slice::from_ref(&thread), &self.links, &self.relay_queries);
                 window_finder::visit(*thread, relays, self.sender.clone())
             }
+            Effect::FindWindow(thread) => {
+                let relays =
+                    Relays::of(std::slice::from_ref(&thread), &self.links, &self.relay_queries);
+                window_finder::find_bounds(*thread, relays, self.sender.clone())
+            }
             Effect::OpenWindow(window) => open_window(self.paths.clone(), window),
             Effect::OpenPetsFolder => self.open_pets_folder(),
             Effect::Alert(alert) => {

@@ -140,6 +140,7 @@ mod tests {
             Change::Gaze(GazeMode::Always),
             Change::Pace(2.5),
             Change::ReducedMotion(Some(true)),
+            Change::Roam(true),
             Change::Dark(Some(false)),
             Change::Privacy(true),
             Change::HideForFullScreen(false),

@@ -46,6 +46,8 @@ fn it_runs_the_way_it_is_dragged_and_remembers_where_it_lands(mut desk: Desk) {
 }
 
 fn a_drag_keeps_to_the_path_of_the_pointer(mut desk: Desk) {
+    // A swing would move the edges that the window's place is judged by.
+    desk.home.configure("reduced_motion = true");
     desk.start();
     let along = |step: i32| CORNER.center() - Point::new(13 * step, 7 * step);
     desk.point_at(along(0));

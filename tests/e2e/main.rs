@@ -22,6 +22,7 @@ mod keys;
 mod keys_on_buttons;
 mod menus;
 mod monitors;
+mod movement;
 mod on_event;
 mod only_sway;
 mod only_x11;

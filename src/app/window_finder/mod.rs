@@ -1,5 +1,5 @@
-//! Finding a thread's terminal, off the event loop: to go there, to see whether the user has, or to
-//! read its title. The rules are in the core's `activity::window`.
+//! Finding a thread's terminal, off the event loop: to go there, to see whether the user has, to
+//! read its title, or to learn where it is. The rules are in the core's `activity::window`.
 
 mod probe;
 mod queries;
@@ -44,7 +44,7 @@ pub fn visit(thread: SoughtThread, relays: Relays, sender: MessageSender) {
     process::spawn_named("visit", move || {
         let result = match thread.activity.id.host {
             Host::Local => go_to(&thread),
-            Host::Remote(_) => relays.select(&thread).and_then(|route| {
+            Host::Remote(_) => relays.route(&thread, true).and_then(|route| {
                 go_to(&route.thread)?;
                 route.doubt.map_or(Ok(()), Err)
             }),
@@ -72,6 +72,21 @@ pub fn check_titles(threads: Vec<SoughtThread>, sender: MessageSender) {
         let probe = DesktopProbe::new();
         let read = |it: &SoughtThread| Some((it.activity.id.clone(), it.is_asking(&probe)?));
         sender.event(Event::TitlesChecked(threads.iter().filter_map(read).collect()));
+    });
+}
+
+/// Tells the core where the thread's window is, if it is in view.
+pub fn find_bounds(thread: SoughtThread, relays: Relays, sender: MessageSender) {
+    process::spawn_named("bounds", move || {
+        let serial = thread.activity.serial;
+        let here = match thread.activity.id.host {
+            Host::Local => Some(thread),
+            Host::Remote(_) => relays.route(&thread, false).ok().map(|route| route.thread),
+        };
+        let probe = DesktopProbe::new();
+        let views = here.map(|thread| thread.locate(&probe).views).unwrap_or_default();
+        let bounds = views.iter().find_map(|view| probe.bounds(view.window));
+        sender.event(Event::WindowFound(serial, bounds));
     });
 }
 

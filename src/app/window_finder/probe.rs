@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use deskimp_agents::ancestry;
 use deskimp_agents::multiplexer::{self, MultiplexerAnswers};
 use deskimp_core::activity::window::{FindWindowError, PaneState, TabState, TerminalProbe};
-use deskimp_core::model::location::{AppWindow, Pane, ProcessAncestry, TerminalTab};
+use deskimp_core::model::location::{AppWindow, Pane, ProcessAncestry, TerminalTab, WindowBounds};
 use deskimp_os::{processes, terminal_session};
 
 use crate::desktop::{Apps, Tabs};
@@ -39,6 +39,10 @@ impl DesktopProbe {
 
     pub fn focused(&self) -> Option<u64> {
         self.apps.as_ref()?.focused()
+    }
+
+    pub fn bounds(&self, window: u64) -> Option<WindowBounds> {
+        self.apps.as_ref()?.bounds(window)
     }
 
     pub fn raise(&self, window: u64) -> Result<(), FindWindowError> {

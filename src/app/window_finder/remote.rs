@@ -43,12 +43,12 @@ impl Relays {
         Self { links, queries: queries.clone() }
     }
 
-    /// Has the thread's pane selected there, and finds the client here that shows it.
-    pub fn select(&self, thread: &SoughtThread) -> Result<Route, FindWindowError> {
+    /// Finds the client here that shows the thread. With `select`, its pane is first selected there.
+    pub fn route(&self, thread: &SoughtThread, select: bool) -> Result<Route, FindWindowError> {
         let (id, deadline) = (&thread.activity.id, Instant::now() + VISIT_TIMEOUT);
         let link = self.links.iter().find(|(remote, _)| Some(&*remote.name) == id.host.name());
         let (remote, send) = link.ok_or(FindWindowError::NoAnswer)?;
-        let query = self.queries.ask(&remote.name, send, vec![id.key.clone()], true);
+        let query = self.queries.ask(&remote.name, send, vec![id.key.clone()], select);
         let place = query.and_then(|it| it.answer_by(deadline)?.into_iter().next());
         let place = place.ok_or(FindWindowError::NoAnswer)?;
         let command = command_of(remote).ok_or(FindWindowError::NoWindow)?;

@@ -1,6 +1,6 @@
 //! Other programs' windows, from the compositor's own socket if it has one, else from the X server.
 
-use deskimp_core::model::location::AppWindow;
+use deskimp_core::model::location::{AppWindow, WindowBounds};
 
 use crate::desktop::wayland::{self, CompositorIpc};
 use crate::desktop::x11;
@@ -38,6 +38,14 @@ impl Apps {
                 windows.iter().find_map(|(window, is_focused)| is_focused.then_some(window.id))
             }
             WindowSource::X11(apps) => apps.focused(),
+        }
+    }
+
+    /// Where the window is, unless it is minimised or on another workspace.
+    pub fn bounds(&self, window: u64) -> Option<WindowBounds> {
+        match &self.0 {
+            WindowSource::Compositor(ipc, _) => ipc.bounds(window).map(WindowBounds::Logical),
+            WindowSource::X11(apps) => apps.bounds(window).map(WindowBounds::Desktop),
         }
     }
 

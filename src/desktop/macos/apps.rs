@@ -4,7 +4,7 @@
 //! each app is listed as one window with no title.
 
 use anyhow::{Context, ensure};
-use deskimp_core::model::location::AppWindow;
+use deskimp_core::model::location::{AppWindow, WindowBounds};
 use objc2::available;
 use objc2::rc::{Retained, autoreleasepool};
 use objc2_app_kit::{
@@ -47,6 +47,15 @@ impl Apps {
         windows.retain(|window| window.pid == pid && is_user_window(window));
         let id = APP | u64::try_from(pid).ok()?;
         matches!(&windows[..], [only] if only.is_on_screen).then_some(id)
+    }
+
+    /// Where the app's window is. It is `None` unless the app has just one, and that is in view.
+    pub fn bounds(&self, window: u64) -> Option<WindowBounds> {
+        let pid = i32::try_from(window & !APP).ok()?;
+        let mut windows = window_list::read(CGWindowListOption::OptionAll);
+        windows.retain(|window| window.pid == pid && is_user_window(window));
+        let [only] = &windows[..] else { return None };
+        only.is_on_screen.then_some(WindowBounds::Logical(only.bounds))
     }
 
     pub fn raise(&self, window: u64) -> anyhow::Result<()> {

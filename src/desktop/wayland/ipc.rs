@@ -110,6 +110,18 @@ impl CompositorIpc {
         })
     }
 
+    /// Where a window is in logical pixels, if it is in view. niri does not say where a tiled one is.
+    pub fn bounds(&self, id: u64) -> Option<Rect> {
+        match self {
+            Self::Sway(socket) => sway_bounds(&ask_sway(socket, SWAY_TREE, "").ok()?, id),
+            Self::Hyprland(socket) => {
+                let monitors = hyprland_json(socket, "j/monitors").ok()?;
+                hyprland_bounds(&hyprland_json(socket, "j/clients").ok()?, &monitors, id)
+            }
+            Self::Niri(_) => None,
+        }
+    }
+
     pub fn raise(&self, id: u64) -> anyhow::Result<()> {
         let is_done = match self {
             Self::Sway(socket) => {
@@ -159,6 +171,23 @@ fn hyprland_windows(clients: &Value, active: &Value) -> Vec<(AppWindow, bool)> {
         ))
     };
     each(clients).filter_map(describe).collect()
+}
+
+fn sway_bounds(node: &Value, id: u64) -> Option<Rect> {
+    if node["id"] == id && node["visible"] == true {
+        return serde_json::from_value(node["rect"].clone()).ok();
+    }
+    each(&node["nodes"]).chain(each(&node["floating_nodes"])).find_map(|it| sway_bounds(it, id))
+}
+
+fn hyprland_bounds(clients: &Value, monitors: &Value, id: u64) -> Option<Rect> {
+    let client = each(clients).find(|client| client["address"] == format!("{id:#x}").as_str())?;
+    let mut shown = each(monitors).flat_map(|it| [&it["activeWorkspace"], &it["specialWorkspace"]]);
+    let is_in_view =
+        client["hidden"] != true && shown.any(|it| it["id"] == client["workspace"]["id"]);
+    let pair = |key: &str| serde_json::from_value::<(i32, i32)>(client[key].clone()).ok();
+    let ((x, y), (width, height)) = (pair("at")?, pair("size")?);
+    is_in_view.then_some(Rect::new(x, y, width, height))
 }
 
 fn niri_windows(answer: &Value) -> Vec<(AppWindow, bool)> {
@@ -232,5 +261,24 @@ mod tests {
             {"id": 27, "pid": 8, "title": null, "is_focused": true},
         ]}});
         assert_eq!(niri_windows(&niri), expected);
+    }
+
+    #[test]
+    fn only_a_window_in_view_has_bounds() {
+        let rect = Rect::new(-10, 20, 300, 200);
+        let node = |id, visible| json!({"id": id, "visible": visible, "rect": rect});
+        let sway =
+            json!({"nodes": [{"nodes": [node(27, false)], "floating_nodes": [node(26, true)]}]});
+        assert_eq!([26, 27, 28].map(|id| sway_bounds(&sway, id)), [Some(rect), None, None]);
+
+        let client = |address, workspace, hidden| {
+            let workspace = json!({"id": workspace});
+            json!({"address": address, "at": [-10, 20], "size": [300, 200], "workspace": workspace, "hidden": hidden})
+        };
+        let clients =
+            json!([client("0x1a", 2, false), client("0x1b", 3, false), client("0x1c", 2, true)]);
+        let monitors = json!([{"activeWorkspace": {"id": 2}, "specialWorkspace": {"id": 0}}]);
+        let found = [26, 27, 28].map(|id| hyprland_bounds(&clients, &monitors, id));
+        assert_eq!(found, [Some(rect), None, None]);
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::model::geometry::Rect;
-use deskimp_core::model::location::AppWindow;
+use deskimp_core::model::location::{AppWindow, WindowBounds};
 use windows_sys::Win32::Foundation::{HWND, LPARAM, RECT};
 use windows_sys::Win32::Graphics::Dwm::{DWMWA_CLOAKED, DwmGetWindowAttribute};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
@@ -60,6 +60,12 @@ impl Apps {
     pub fn focused(&self) -> Option<u64> {
         ForeignWindow::focused()
             .map(|window| if window.is_listed() { window } else { window.root() }.id())
+    }
+
+    /// Where the window is, unless it is minimised or on another workspace.
+    pub fn bounds(&self, window: u64) -> Option<WindowBounds> {
+        let window = ForeignWindow(window as usize as HWND);
+        window.is_on_screen().then(|| WindowBounds::Desktop(window.bounds()))
     }
 
     /// Brings the window forward. Windows lets only the program that had the last input do this,

@@ -1,9 +1,11 @@
 //! Other programs' windows. This has a connection of its own, to be used off the event loop.
 
+use deskimp_core::model::geometry::Rect;
 use deskimp_core::model::location::AppWindow;
-use x11rb::protocol::xproto::AtomEnum;
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, MapState};
 
 use super::display::X11Display;
+use super::hints;
 
 /// Lists and raises other programs' X11 windows.
 pub struct X11Apps(X11Display);
@@ -35,6 +37,24 @@ impl X11Apps {
 
     pub fn focused(&self) -> Option<u64> {
         self.0.active_window().map(u64::from)
+    }
+
+    /// Where the window is, unless it is minimised or on another workspace.
+    pub fn bounds(&self, window: u64) -> Option<Rect> {
+        let (display, window) = (&self.0, u32::try_from(window).ok()?);
+        let attributes = display.connection.get_window_attributes(window).ok()?.reply().ok()?;
+        // Managers such as i3 have a workspace on each monitor, and unmap the windows of all others.
+        let current = display.numbers(display.root, display.atoms._NET_CURRENT_DESKTOP);
+        let is_elsewhere = hints::manager_supports_above(display)
+            && matches!(
+                (&display.numbers(window, display.atoms._NET_WM_DESKTOP)[..], &current[..]),
+                ([own], [current]) if own != current && *own != hints::ALL_DESKTOPS
+            );
+        let states = display.numbers(window, display.atoms._NET_WM_STATE);
+        let is_in_view = attributes.map_state == MapState::VIEWABLE
+            && !is_elsewhere
+            && !states.contains(&display.atoms._NET_WM_STATE_HIDDEN);
+        display.bounds_of(window).ok().filter(|_| is_in_view)
     }
 
     /// Switches to the window's workspace, brings it forward and gives it the focus.

@@ -1,7 +1,7 @@
 //! Outputs of different scales, none at all, and the compositor's end.
 
 use deskimp_core::model::geometry::{Point, Rect, Size};
-use testkit::desktop::{CORNER, Desk, TINT, stays};
+use testkit::desktop::{CORNER, Desk, TINT, is_solid_part_of, lasts, stays, wait_for};
 use testkit::screen::BOUNDS;
 use testkit::test_pet;
 
@@ -31,7 +31,11 @@ fn a_drag_crosses_outputs_of_different_scales(mut desk: Desk) {
             let y = from.y + (to.y - from.y) * step.min(2) / 2;
             desk.point_at(Point::new(from.x + (to.x - from.x) * step / 20, y));
         }
-        desk.wait_for_place(goal);
+        // A hand that has paused throws nothing.
+        wait_for("it hangs still", || {
+            let is_at_goal = |solid| is_solid_part_of(solid, goal);
+            lasts(|| desk.solid_part(goal).is_some_and(is_at_goal))
+        });
         desk.release();
         desk.wait_for_row(goal, 0);
         desk.wait_for_place(goal);

@@ -19,6 +19,7 @@ use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Point;
 use crate::model::hotkey::Hotkey;
 use crate::model::input::Input;
+use crate::model::location::WindowBounds;
 use crate::model::menu::{AppWindowKind, Menu};
 use crate::model::sprite::Sprite;
 use crate::pet::choice::LoadReason;
@@ -81,6 +82,8 @@ pub enum Event {
     TitlesChecked(Vec<(ThreadId, bool)>),
     /// Answers [`Effect::Visit`]: the thread is in front now, or why it may not be.
     Visited(Box<Activity>, Result<(), FindWindowError>),
+    /// Answers [`Effect::FindWindow`] for the activity with this serial. `None` if it is out of view.
+    WindowFound(u64, Option<WindowBounds>),
     /// The user clicked the notification for this thread.
     NotificationClicked(ThreadId),
     /// Answers [`Effect::OpenMenu`]: how to measure our own menu's text, or `None` if the system
@@ -172,6 +175,8 @@ pub enum Effect {
     CheckTitles(Vec<SoughtThread>),
     /// Go to where this thread lives.
     Visit(Box<SoughtThread>),
+    /// See where this thread's window is, and change nothing.
+    FindWindow(Box<SoughtThread>),
     OpenMenu(Menu, Point),
     SetTrayMenu(Menu),
     SetTrayStatus(TrayStatus),

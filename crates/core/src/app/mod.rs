@@ -177,6 +177,9 @@ impl Core {
                 self.show_if_click_failed(now, &activity, result.is_err());
                 self.finish_visit(now, &activity, result)
             }
+            Event::WindowFound(serial, bounds) => {
+                self.behavior.handle_window_found(now, serial, bounds)
+            }
             Event::NotificationClicked(id) => self.handle_notification_click(now, &id),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
             Event::CardsDrawn(since) => return self.behavior.handle_cards_drawn(now, since),
@@ -259,6 +262,7 @@ impl Core {
     /// Does what any event may have made due.
     fn follow_up(&mut self, now: Instant) {
         self.greet_once();
+        self.behavior.hold_still(now, self.is_minimized || !self.popup.panels().is_empty());
         self.take_behavior_effects(now);
         self.announce_state_changes(now);
         if !self.behavior.is_visible() {
@@ -288,6 +292,9 @@ impl Core {
                     self.effects.push_back(Effect::CutFrames(width))
                 }
                 BehaviorEffect::Visit(thread) => self.effects.push_back(Effect::Visit(thread)),
+                BehaviorEffect::FindWindow(thread) => {
+                    self.effects.push_back(Effect::FindWindow(thread))
+                }
                 BehaviorEffect::Instruct(target, kind) => self.instruct(now, target, kind, None),
                 BehaviorEffect::OpenReply(target, heading) => self.open_reply(target, heading),
                 BehaviorEffect::OpenMenu(at) => {

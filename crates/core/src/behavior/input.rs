@@ -24,6 +24,7 @@ const CROSSING: Duration = Duration::from_millis(400);
 impl Behavior {
     pub fn handle_pointer(&mut self, now: Instant, point: Point) {
         self.timers.stop(Timer::Leave);
+        self.movement.note_pointer(now, Some(point));
         // A pet that flies past the pointer is not being pointed at.
         let is_in_reach = self.is_visible() && !self.movement.is_flying();
         let Some(pet) = self.placement.rect().filter(|_| is_in_reach) else { return };
@@ -46,6 +47,7 @@ impl Behavior {
 
     /// The pointer has left our windows, on a desktop where we can't see it elsewhere.
     pub fn handle_pointer_left(&mut self, now: Instant) {
+        self.movement.note_pointer(now, None);
         if self.is_being_handled() {
             self.timers.set(Timer::Leave, Some(now + CROSSING));
         }

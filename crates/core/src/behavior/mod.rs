@@ -73,6 +73,8 @@ pub enum BehaviorEffect {
     OpenReply(ReplyTarget, ReplyHeading),
     /// Go to where this thread lives.
     Visit(Box<SoughtThread>),
+    /// Find where this thread's window is, for [`Behavior::handle_window_found`].
+    FindWindow(Box<SoughtThread>),
 }
 
 /// One pet on screen, with the activities that it acts out.
@@ -367,7 +369,8 @@ impl Behavior {
 
     /// Whether the desktop should report pointer motion outside the pet's window.
     pub fn wants_pointer(&self, now: Instant) -> bool {
-        self.context().is_some() && (self.may_gaze(now) || self.is_being_handled())
+        self.context().is_some()
+            && (self.may_gaze(now) || self.is_being_handled() || self.may_roam())
     }
 
     pub fn is_visible(&self) -> bool {
@@ -391,7 +394,9 @@ impl Behavior {
 
     /// Whether cards slide and fade now. They go at once when the pet hides or is picked up.
     pub fn animates_cards(&self) -> bool {
-        !self.preferences.reduced_motion && self.context().is_some_and(|it| !it.is_dragged)
+        !self.preferences.reduced_motion
+            && !self.movement.is_travelling()
+            && self.context().is_some_and(|it| !it.is_dragged)
     }
 
     pub fn is_away(&self) -> bool {

@@ -5,6 +5,7 @@
 //! a panel, or a larger size, moves the pet only for as long as it lasts.
 
 use super::motion::room::{Room, feet_of, standing};
+use super::motion::route::Spot;
 use crate::model::geometry::{Point, Rect, Size, scaled};
 use crate::model::menu::Resize;
 use crate::model::monitor::{self, Monitor};
@@ -169,6 +170,16 @@ impl Placement {
     /// Shows the pet with its feet here, or with `None` back in its place.
     pub(super) fn wander(&mut self, feet: Option<Point>) {
         self.wandered = feet;
+    }
+
+    pub(super) fn monitors(&self) -> &[Monitor] {
+        &self.monitors
+    }
+
+    /// Where it stands when it is in the place that the user chose.
+    pub(super) fn home_spot(&self) -> Option<Spot> {
+        let rect = self.standing_at(self.home()?)?;
+        Some(Spot { feet: feet_of(rect), room: self.room_on(self.monitor_near(rect.center())?) })
     }
 
     pub(super) fn room_on(&self, monitor: &Monitor) -> Room {

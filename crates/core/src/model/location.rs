@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::geometry::{Point, Rect};
+use super::monitor::{self, Monitor};
+
 /// Where a thread runs, as far as we can tell.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SessionLocation {
@@ -105,6 +108,31 @@ pub struct TerminalTab {
     pub terminal: u32,
     /// The pid of the terminal program.
     pub program: u32,
+}
+
+/// Where another program's window is, in the measure that its window system uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WindowBounds {
+    Desktop(Rect),
+    Logical(Rect),
+}
+
+impl WindowBounds {
+    /// The part that is on the monitor with its middle, in desktop pixels, and that monitor.
+    pub fn on_monitor(self, monitors: &[Monitor]) -> Option<(Rect, &Monitor)> {
+        let logical = |point: Point| (point.x.into(), point.y.into());
+        let (rect, monitor) = match self {
+            Self::Desktop(rect) => (rect, monitor::nearest(monitors, rect.center())?),
+            Self::Logical(rect) => {
+                let middle = monitor::locate(monitors, logical(rect.center()))?;
+                let monitor = monitor::nearest(monitors, middle)?;
+                let corners = [rect.origin(), Point::new(rect.right(), rect.bottom())];
+                let [near, far] = corners.map(|corner| monitor.to_desktop(logical(corner)));
+                (Rect::from_edges(near.x, near.y, far.x, far.y), monitor)
+            }
+        };
+        Some((rect.intersection(monitor.bounds)?, monitor))
+    }
 }
 
 /// Another program's window.

@@ -27,6 +27,8 @@ pub struct Preferences {
     /// Multiplies the speed of the resting animations.
     pub pace: f64,
     pub reduced_motion: bool,
+    /// The pet strolls, and walks to the window of a thread that waits.
+    pub roam: bool,
     /// Only the badge and the cards show.
     pub mini: bool,
     /// Titles and messages are not shown.
@@ -46,6 +48,7 @@ impl Default for Preferences {
             gaze: GazeMode::Idle,
             pace: 1.0,
             reduced_motion: false,
+            roam: false,
             mini: false,
             privacy: false,
             answering: true,

@@ -186,6 +186,14 @@ settings_table! {
         read: read::switch_or_auto,
         write: write::switch_or_auto,
     }
+    Roam(bool) {
+        key: "roam",
+        description: "Strolls now and then, and walks to the window of an agent that waits",
+        example: "false",
+        field: preferences.roam,
+        read: read::switch,
+        write: write::plain,
+    }
     Dark(Option<bool>) {
         key: "theme",
         description: r#"Of cards, menus and windows: "light", "dark" or "auto""#,

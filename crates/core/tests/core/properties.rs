@@ -40,12 +40,12 @@ static WIDE: LazyLock<Arc<Frames>> = LazyLock::new(|| {
     frames(r#"{"frameWidth": 64, "frameHeight": 24}"#, &test_pet::sheet((64, 24), 6, 4, 0), 64)
 });
 
-fn point() -> impl Strategy<Value = Point> {
+pub fn point() -> impl Strategy<Value = Point> {
     (-5000..9000, -3000..5000).prop_map(|(x, y)| Point::new(x, y))
 }
 
 /// Side by side, overlapping or far apart, each with panels on any side.
-fn monitors() -> impl Strategy<Value = Vec<Monitor>> {
+pub fn monitors() -> impl Strategy<Value = Vec<Monitor>> {
     let scale = select(&[1.0, 1.25, 1.5, 1.75, 2.0, 3.0][..]);
     let one = (
         prop::option::of(point()),

@@ -21,6 +21,9 @@ pub trait Session: Any {
 
     fn release(&self);
 
+    /// Presses at `from`, makes this many steps 10 ms apart, and releases while still moving.
+    fn flick(&self, from: Point, step: Point, count: i32);
+
     /// For keys. Its mouse commands are for X11 alone.
     fn xdotool(&self, words: &str);
 

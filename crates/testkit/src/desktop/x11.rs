@@ -63,6 +63,15 @@ impl Session for X11 {
         self.xdotool("mouseup 1");
     }
 
+    fn flick(&self, from: Point, step: Point, count: i32) {
+        self.point_at(from);
+        let one_step = format!(" sleep 0.01 mousemove_relative -- {} {}", step.x, step.y);
+        self.xdotool(&format!(
+            "mousedown 1 sleep 0.1{} mouseup 1",
+            one_step.repeat(count as usize)
+        ));
+    }
+
     fn xdotool(&self, words: &str) {
         self.home.xdotool(words);
     }

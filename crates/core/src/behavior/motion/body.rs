@@ -9,7 +9,7 @@ use super::flight::{Edge, Impact};
 use crate::model::transform::Transform;
 
 /// In degrees.
-const WIDEST_SWING: f64 = 17.0;
+const WIDEST_SWING: f64 = 14.0;
 const WIDEST_LEAN: f64 = 24.0;
 /// The speed at which it has three quarters of those, in logical pixels a second.
 const BRISK: f64 = 1100.0;
@@ -25,7 +25,7 @@ const BULGE: f64 = 0.75;
 /// How long the pivot takes to go most of the way to a new place, in seconds.
 const PIVOT_EASING: f64 = 0.05;
 
-const SWINGING: Stiffness = Stiffness { hertz: 1.8, damping: 0.28 };
+const SWINGING: Stiffness = Stiffness { hertz: 1.8, damping: 0.21 };
 const FLYING: Stiffness = Stiffness { hertz: 2.0, damping: 0.5 };
 const STANDING: Stiffness = Stiffness { hertz: 4.0, damping: 0.7 };
 const SQUASHING: Stiffness = Stiffness { hertz: 4.6, damping: 0.36 };

@@ -20,10 +20,10 @@ const FLOOR_SKID: f64 = 0.6;
 const SLOWEST_BOUNCE: f64 = 1100.0;
 /// How long it stays against an edge, which is while it is squashed.
 const CONTACT: f64 = 0.075;
-const TROT_SPEEDS: (f64, f64) = (170.0, 340.0);
+const TROT_SPEEDS: (f64, f64) = (220.0, 330.0);
 /// With less sideways speed it lands on the spot.
 const SLOWEST_DRIFT: f64 = 25.0;
-const BRAKING: f64 = 330.0;
+const BRAKING: f64 = 240.0;
 const STOPPED: f64 = 30.0;
 
 /// An edge of the work area.

@@ -144,6 +144,16 @@ impl Session for Sway {
         self.client.set_button(LEFT_BUTTON, false);
     }
 
+    fn flick(&self, from: Point, step: Point, count: i32) {
+        self.point_at(from);
+        self.press();
+        for done in 1..=count {
+            sleep(Duration::from_millis(10));
+            self.point_at(from + Point::new(step.x * done, step.y * done));
+        }
+        self.client.set_button(LEFT_BUTTON, false);
+    }
+
     fn xdotool(&self, words: &str) {
         self.outside.xdotool(words);
     }
