@@ -14,13 +14,14 @@ mod peer;
 mod pets;
 mod picker;
 mod remotes;
+mod roaming;
 mod sessions;
 mod strain;
 mod subject;
 mod throw;
 
 fn main() {
-    let measurements: [(&str, fn()); 19] = [
+    let measurements: &[(&str, fn())] = &[
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("moods", moods::costs),
@@ -30,6 +31,7 @@ fn main() {
         ("busy", busy::costs),
         ("hand", busy::delays),
         ("throw", throw::costs),
+        ("roam", roaming::costs),
         ("reload", pets::reload),
         ("latency", agents::latency),
         ("click", answering::click_to_agent),
@@ -48,9 +50,9 @@ fn main() {
         Some(offscreen::FLAG) => return offscreen::draw(&wanted[1]),
         _ => {}
     }
-    let names = measurements.map(|(name, _)| name);
+    let names: Vec<_> = measurements.iter().map(|&(name, _)| name).collect();
     if wanted.is_empty() {
-        wanted.extend(names.into_iter().filter(|&name| name != "soak").map(String::from));
+        wanted.extend(names.iter().copied().filter(|&name| name != "soak").map(String::from));
     }
     let find = |word: &String| {
         let found = measurements.iter().find(|(name, _)| name == word);

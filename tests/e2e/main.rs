@@ -23,6 +23,7 @@ mod keys_on_buttons;
 mod menus;
 mod monitors;
 mod moods;
+mod movement;
 mod on_event;
 mod only_sway;
 mod only_x11;

@@ -76,6 +76,17 @@ fn draw_posed(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
     }
 }
 
+fn draw_posed(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
+    let Some(visible) = quad.extent().intersection(window) else { return };
+    let posed = Posed::new(quad);
+    for y in visible.y..visible.bottom() {
+        let line = &mut pixels[(y * window.width + visible.x) as usize..];
+        for (pixel, x) in line.iter_mut().zip(visible.x..visible.right()) {
+            put(posed.pixel(Point::new(x, y)), edges, pixel);
+        }
+    }
+}
+
 /// A fast path for [`draw`], for a sprite at its own size, as nearly every frame is.
 fn copy(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
     let (content, opaque_from) = (quad.sprite.content(), edges.opaque_from(quad));

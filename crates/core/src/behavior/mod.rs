@@ -20,6 +20,7 @@ mod hosts;
 mod input;
 pub mod menu;
 mod mood;
+mod motion;
 mod placement;
 mod pointer_state;
 pub mod popup;
@@ -42,6 +43,7 @@ use fastrand::Rng;
 use full_screen::FullScreens;
 use gaze::Gaze;
 use mood::Mood;
+use motion::Movement;
 pub use placement::Placement;
 use pointer_state::PointerState;
 use timers::{Timer, Timers};
@@ -73,6 +75,8 @@ pub enum BehaviorEffect {
     OpenReply(ReplyTarget, ReplyHeading),
     /// Go to where this thread lives.
     Visit(Box<SoughtThread>),
+    /// Find where this thread's window is, for [`Behavior::handle_window_found`].
+    FindWindow(Box<SoughtThread>),
 }
 
 /// One pet on screen, with the activities that it acts out.
@@ -94,6 +98,7 @@ pub struct Behavior {
     /// The remotes that can't be reached.
     lost_hosts: HashSet<Host>,
     placement: Placement,
+    movement: Movement,
     cards: CardStack,
     pressed_card: Option<CardTarget>,
     /// When a finished activity was last clicked, which may clear it.
@@ -128,6 +133,7 @@ impl Behavior {
             dialogs: Dialogs::default(),
             lost_hosts: HashSet::new(),
             placement: Placement::new(width, places),
+            movement: Movement::default(),
             cards: CardStack::default(),
             pressed_card: None,
             last_cleared: None,
@@ -352,7 +358,8 @@ impl Behavior {
         let cell = self.placement.rect()?;
         let target = Rect::at(Point::default(), cell.size());
         let body = Quad::new(Arc::clone(sprite), target, frames.filter);
-        let body = Quad { transform: self.mood.transform(), ..body };
+        let transform = self.movement.transform().unwrap_or_else(|| self.mood.transform());
+        let body = Quad { transform, ..body };
         Some(figure::on_screen(figure::scene(cell, body, self.mood.marks()), &self.placement))
     }
 
@@ -369,7 +376,7 @@ impl Behavior {
     pub fn wants_pointer(&self, now: Instant) -> bool {
         self.context().is_some()
             && !self.is_dozing()
-            && (self.may_gaze(now) || self.is_being_handled())
+            && (self.may_gaze(now) || self.is_being_handled() || self.may_roam())
     }
 
     pub fn is_visible(&self) -> bool {
@@ -393,7 +400,9 @@ impl Behavior {
 
     /// Whether cards slide and fade now. They go at once when the pet hides or is picked up.
     pub fn animates_cards(&self) -> bool {
-        !self.preferences.reduced_motion && self.context().is_some_and(|it| !it.is_dragged)
+        !self.preferences.reduced_motion
+            && !self.movement.is_travelling()
+            && self.context().is_some_and(|it| !it.is_dragged)
     }
 
     pub fn is_away(&self) -> bool {
@@ -449,6 +458,7 @@ impl Behavior {
 
     /// Ends whatever the pointer was doing, and keeps what it had done.
     fn let_go(&mut self) {
+        self.stop_moving();
         self.drop_pet();
         (self.pointer, self.gaze, self.pressed_card) =
             (PointerState::default(), Gaze::default(), None);

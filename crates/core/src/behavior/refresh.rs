@@ -1,6 +1,6 @@
 //! What follows from any change: the row, the cards and the timers.
 //!
-//! The row shown is the first of: dragging, a one-off gesture, the mood's act, the leading activity,
+//! The row shown is the first of: moving, a one-off gesture, the mood's act, the leading activity,
 //! gaze, idle. An act ends or gives up its row when an agent needs it; see `mood/`.
 
 use std::sync::Arc;
@@ -46,7 +46,7 @@ impl Behavior {
         });
         // Gaze can only come before an activity here if the user asked for "always".
         let cues = [
-            self.pointer.drag_row().map(AnimationRequest::Loop),
+            self.moving_row().map(AnimationRequest::Loop),
             self.gesture.map(AnimationRequest::Once),
             self.mood.cell().map(AnimationRequest::Still),
             gaze.map(AnimationRequest::Still),
@@ -63,6 +63,7 @@ impl Behavior {
         let states = card_stack::counts(&self.activities).count();
         self.placement.set_stand_in(self.preferences.mini.then(|| card_layout::badge_size(states)));
         self.mind_full_screen(now);
+        self.advance_movement(now);
         self.ask_for_frames();
         if self.preferences.privacy && !self.cards.is_expanded() {
             self.dialogs.conceal();
@@ -84,6 +85,7 @@ impl Behavior {
         };
         self.cards.rebuild(source, context);
         self.timers.set(Timer::Cards, self.cards.next_change);
+        self.timers.set(Timer::Movement, self.movement.poll_timeout());
         self.timers.set(Timer::Expiry, expiry);
         self.timers.set(Timer::Yield, self.activities.next_change(now));
         self.timers.set(Timer::Gaze, self.gaze.lets_go(now).filter(|_| self.may_gaze(now)));
@@ -99,7 +101,7 @@ impl Behavior {
             work_area,
             scale,
             is_mini: self.preferences.mini,
-            is_dragged: self.pointer.drag_row().is_some(),
+            is_dragged: self.pointer.drag_row().is_some() || self.movement.is_flying(),
         })
     }
 

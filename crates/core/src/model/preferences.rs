@@ -30,6 +30,8 @@ pub struct Preferences {
     /// The pet does things unprompted: uneven pauses, fidgets, cheers and nudges. This is no setting.
     /// The resident pet turns it on, and tests of anything else leave it off.
     pub is_lively: bool,
+    /// The pet strolls, and walks to the window of a thread that waits.
+    pub roam: bool,
     /// Only the badge and the cards show.
     pub mini: bool,
     /// Titles and messages are not shown.
@@ -50,6 +52,7 @@ impl Default for Preferences {
             pace: 1.0,
             reduced_motion: false,
             is_lively: false,
+            roam: false,
             mini: false,
             privacy: false,
             answering: true,

@@ -187,6 +187,13 @@ impl Scene {
         self.reframed(drawn.intersection(self.bounds).unwrap_or(self.bounds))
     }
 
+    /// Where on the desktop the first picture is, before its transform. That is a pet's cell, which
+    /// is smaller than its window while the pet is posed.
+    pub fn cell(&self) -> Rect {
+        let on_desktop = |it: Rect| Rect::at(self.bounds.origin() + it.origin(), it.size());
+        self.quads.first().map_or(self.bounds, |quad| on_desktop(quad.target))
+    }
+
     /// Whether the two differ at most by where the window is.
     pub fn looks_like(&self, other: &Self) -> bool {
         self.bounds.size() == other.bounds.size() && self.quads == other.quads

@@ -40,12 +40,12 @@ static WIDE: LazyLock<Arc<Frames>> = LazyLock::new(|| {
     frames(r#"{"frameWidth": 64, "frameHeight": 24}"#, &test_pet::sheet((64, 24), 6, 4, 0), 64)
 });
 
-fn point() -> impl Strategy<Value = Point> {
+pub fn point() -> impl Strategy<Value = Point> {
     (-5000..9000, -3000..5000).prop_map(|(x, y)| Point::new(x, y))
 }
 
 /// Side by side, overlapping or far apart, each with panels on any side.
-fn monitors() -> impl Strategy<Value = Vec<Monitor>> {
+pub fn monitors() -> impl Strategy<Value = Vec<Monitor>> {
     let scale = select(&[1.0, 1.25, 1.5, 1.75, 2.0, 3.0][..]);
     let one = (
         prop::option::of(point()),
@@ -210,7 +210,7 @@ proptest! {
                 prop_assert!(!stage.behavior.is_visible() && stage.behavior.poll_timeout().is_none());
                 continue;
             };
-            let rect = scene.bounds;
+            let rect = stage.rect();
             let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| rect.origin() + Point::new(x * (rect.width - 1), y * (rect.height - 1)));
             let straddles = corners.iter().all(|&corner| monitors.iter().any(|monitor| monitor.work_area.contains(corner)));
             prop_assert!(monitors.iter().any(|monitor| is_inside(rect, monitor)) || (is_held && straddles), "{rect:?}");

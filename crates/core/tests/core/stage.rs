@@ -50,6 +50,7 @@ impl Stage {
         self.cell().0
     }
 
+    /// The pet's cell. Its window is larger while it is posed.
     pub fn rect(&self) -> Rect {
         self.behavior.scene().unwrap().cell()
     }

@@ -96,7 +96,7 @@ impl Behavior {
             leading,
             unattended_wait: unattended.map(|it| it.since).min(),
             is_away: self.is_away,
-            is_moving: self.pointer.is_pressed(),
+            is_moving: self.pointer.is_pressed() || self.movement.is_travelling(),
             is_gesturing: self.gesture.is_some(),
             is_engaged: self.is_being_handled() || is_gazing,
             hand: hand.map(|point| (point.x - pet.x) as f32 / pet.width as f32),
