@@ -29,6 +29,8 @@ macro_rules! settings_table {
         #[derive(Debug, Clone, PartialEq)]
         pub enum Change {
             $($variant($value),)+
+            /// Gives the project in one folder a pet, or with `None` removes its entry.
+            ProjectPet(std::path::PathBuf, Option<String>),
         }
 
         pub(super) const ROWS: &[super::change::SettingRow] = &[$(super::change::SettingRow {
@@ -49,6 +51,10 @@ macro_rules! settings_table {
                     $(Self::$variant(value) => {
                         settings.$($field).+$([$index])? = value.to_owned().into();
                     })+
+                    Self::ProjectPet(folder, Some(pet)) => {
+                        settings.project_pets.insert(folder.clone(), pet.clone());
+                    }
+                    Self::ProjectPet(folder, None) => drop(settings.project_pets.remove(folder)),
                 }
             }
 
@@ -56,6 +62,7 @@ macro_rules! settings_table {
             pub(super) fn key(&self) -> &'static str {
                 match self {
                     $(Self::$variant(_) => $key,)+
+                    Self::ProjectPet(..) => super::project_pets::KEY,
                 }
             }
 
@@ -63,6 +70,7 @@ macro_rules! settings_table {
             pub(super) fn to_toml(&self) -> toml_edit::Value {
                 match self {
                     $(Self::$variant(value) => $write(value),)+
+                    Self::ProjectPet(_, pet) => pet.as_deref().unwrap_or_default().into(),
                 }
             }
 
@@ -70,6 +78,9 @@ macro_rules! settings_table {
             pub(super) fn is_same_setting_in(&self, a: &Settings, b: &Settings) -> bool {
                 match self {
                     $(Self::$variant(_) => a.$($field).+$([$index])? == b.$($field).+$([$index])?,)+
+                    Self::ProjectPet(folder, _) => {
+                        a.project_pets.get(folder) == b.project_pets.get(folder)
+                    }
                 }
             }
         }
@@ -78,6 +89,15 @@ macro_rules! settings_table {
 pub(super) use settings_table;
 
 impl Change {
+    /// Whether writing this change makes it pointless to write an earlier one.
+    pub(super) fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::ProjectPet(folder, _), Self::ProjectPet(other, _)) => folder == other,
+            (Self::ProjectPet(..), _) => false,
+            _ => self.key() == earlier.key(),
+        }
+    }
+
     /// The change that gives an action this hotkey. `None` turns the hotkey off.
     pub fn for_hotkey(action: HotkeyAction, hotkey: Option<Hotkey>) -> Self {
         match action {

@@ -3,12 +3,15 @@
 use toml_edit::Item;
 
 use super::parse::document;
-use super::{Change, template};
+use super::{Change, project_pets, template};
 use crate::model::text::folded;
 
 /// Returns the text with the change made. It fails, saying why, if the text is not TOML or has a
 /// section where the value belongs.
 pub fn edit(text: &str, change: &Change) -> Result<String, String> {
+    if let Change::ProjectPet(folder, pet) = change {
+        return project_pets::edit_one(text, folder, pet.as_deref());
+    }
     let (key, value) = (change.key(), change.to_toml());
     let is_the_key = |written: &str| folded(written) == folded(key);
     let mut current = document(text).map_err(|error| error.to_string())?;

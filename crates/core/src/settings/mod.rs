@@ -8,10 +8,12 @@ pub mod galleries;
 mod parse;
 mod pending;
 mod privacy;
+mod project_pets;
 mod read;
 mod remotes;
 pub mod state;
 mod table;
+mod tables;
 pub mod template;
 mod write;
 
@@ -19,6 +21,7 @@ pub use edit::edit;
 pub use parse::{Parsed, parse};
 pub use pending::PendingChanges;
 pub use privacy::Doubt;
+pub use project_pets::ProjectPets;
 pub use remotes::RemoteEdit;
 pub use table::{CLEAR_AFTER_MINUTES, Change, PACES, Settings};
 

@@ -9,7 +9,7 @@ use toml_edit::{Document, Item, Key};
 use super::galleries::{Gallery, Location};
 use super::privacy::{self, Doubt};
 use super::table::ROWS;
-use super::{Settings, read, remotes, template};
+use super::{Settings, project_pets, read, remotes, template};
 use crate::model::text::{folded, one_line};
 
 /// The settings in force, and what is wrong with the file that they came from.
@@ -140,6 +140,10 @@ fn gallery_named(folded_key: &str) -> Option<Gallery> {
 fn apply(settings: &mut Settings, key: &str, item: &Item) -> Result<(), String> {
     if folded(key) == remotes::KEY {
         settings.remotes = remotes::read_item(item)?;
+        return Ok(());
+    }
+    if folded(key) == folded(project_pets::KEY) {
+        settings.project_pets = project_pets::read_item(item)?;
         return Ok(());
     }
     let value = item.as_value().ok_or("settings belong at the top of the file, in no section")?;

@@ -13,7 +13,7 @@ impl PendingChanges {
 
     /// Adds a change, replacing any earlier one to the same setting.
     pub fn add(&mut self, change: Change) {
-        self.0.retain(|earlier| earlier.key() != change.key());
+        self.0.retain(|earlier| !change.replaces(earlier));
         self.0.push(change);
     }
 

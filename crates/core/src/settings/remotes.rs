@@ -1,13 +1,10 @@
 //! The `remotes` setting, which may be an inline table or a section, and changes one entry at a time.
 
-use toml_edit::{Item, Value};
+use toml_edit::Item;
 
-use super::parse::document;
-use super::table::ROWS;
-use super::{Change, edit, read, write};
+use super::{Change, edit, read, tables, write};
 use crate::agents::AGENTS;
 use crate::model::diagnostic::Topic;
-use crate::model::text::folded;
 use crate::remote::Remote;
 
 pub(super) const KEY: &str = "remotes";
@@ -35,54 +32,34 @@ pub(super) fn check_name(name: &str) -> Result<(), String> {
 
 /// Reads the setting in either of its forms.
 pub(super) fn read_item(item: &Item) -> Result<Vec<Remote>, String> {
-    // A section takes in every line below it, and `terminal = ["st"]` must not be run as a link.
-    let is_setting = |key: &&str| ROWS.iter().any(|row| folded(row.key) == folded(key));
-    let mut keys = item.as_table().into_iter().flatten().map(|(key, _)| key);
-    if let Some(key) = keys.find(is_setting) {
-        return Err(format!("{key} is a setting; move [{KEY}] to the end of the file"));
-    }
-    read::remotes(&item.clone().into_value().unwrap_or_else(|_| false.into()))
+    read::remotes(&tables::value_of(KEY, item)?)
 }
 
 impl RemoteEdit {
     /// Returns the text of `config.toml` with this change made, or says why it can't be.
     pub fn apply(&self, text: &str) -> Result<String, String> {
-        let mut document = document(text).map_err(|error| error.to_string())?.into_mut();
-        let found = document.iter_mut().filter(|(key, _)| folded(key) == KEY).last();
-        let item = found.map(|(_, item)| item);
-        let item = match (self, item) {
-            (Self::Add(remote), None) => {
+        match self {
+            Self::Add(remote) => {
                 check_name(&remote.name)?;
-                return edit(text, &Change::Remotes(vec![remote.clone()]));
+                match tables::edit(text, KEY, |item| add(item, remote))? {
+                    Some(edited) => Ok(edited),
+                    None => edit(text, &Change::Remotes(vec![remote.clone()])),
+                }
             }
-            (Self::Add(remote), Some(item)) => {
-                add(item, remote)?;
-                item
+            Self::Remove(name) => {
+                let unknown =
+                    || format!("there is no remote named {name}; `deskimp remote list` names them");
+                let remove = |item: &mut Item| {
+                    let removed = item.as_table_like_mut().and_then(|table| table.remove(name));
+                    removed.map(drop).ok_or_else(unknown)
+                };
+                tables::edit(text, KEY, remove)?.ok_or_else(unknown)
             }
-            (Self::Remove(name), item) => {
-                let removed = item.and_then(|item| {
-                    item.as_table_like_mut()?.remove(name)?;
-                    Some(item)
-                });
-                removed.ok_or_else(|| {
-                    format!("there is no remote named {name}; `deskimp remote list` names them")
-                })?
-            }
-        };
-        // A table that spans lines may hold comments, so only one on a single line is tidied.
-        if let Some(table) = item.as_inline_table_mut()
-            && !table.is_dotted()
-            && !Value::from(table.clone()).decorated("", "").to_string().contains('\n')
-        {
-            table.fmt();
         }
-        let edited = document.to_string().replace("\r\n", "\n");
-        Ok(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
     }
 }
 
 fn add(item: &mut Item, Remote { name, command }: &Remote) -> Result<(), String> {
-    check_name(name)?;
     let known = read_item(item).map_err(|cause| format!("mend `{KEY}` first: {cause}"))?;
     if let Some(taken) = known.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
         let name = &taken.name;

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use super::change::settings_table;
 use super::galleries::{Gallery, Location};
-use super::{TerminalChoice, read, write};
+use super::{ProjectPets, TerminalChoice, project_pets, read, write};
 use crate::alerts::{AlertSettings, Sound};
 use crate::model::hotkey::{Hotkey, HotkeyAction, Hotkeys, Key};
 use crate::model::preferences::{DEFAULT_WIDTH, GazeMode, Preferences};
@@ -31,6 +31,9 @@ pub const PACES: RangeInclusive<f64> = 0.1..=6.0;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     pub pet: Option<String>,
+    pub project_pets: ProjectPets,
+    /// Whether each project that `project_pets` does not name has a pet of its own too.
+    pub pet_for_each_project: bool,
     pub pet_folders: Vec<PathBuf>,
     /// Agents' home folders that are followed besides those that can be found.
     pub agent_homes: Vec<PathBuf>,
@@ -61,6 +64,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             pet: None,
+            project_pets: ProjectPets::new(),
+            pet_for_each_project: false,
             pet_folders: Vec::new(),
             agent_homes: Vec::new(),
             size: DEFAULT_WIDTH,
@@ -97,6 +102,22 @@ settings_table! {
         field: pet,
         read: read::pet,
         write: write::text,
+    }
+    ProjectPets(ProjectPets) {
+        key: "project_pets",
+        description: r#"Projects that have a pet of their own: { "~/code/shop" = "fox" }"#,
+        example: "{}",
+        field: project_pets,
+        read: project_pets::read,
+        write: project_pets::write,
+    }
+    PetForEachProject(bool) {
+        key: "pet_for_each_project",
+        description: "Every other project gets a pet too, while it has threads",
+        example: "false",
+        field: pet_for_each_project,
+        read: read::switch,
+        write: write::plain,
     }
     PetFolders(Vec<PathBuf>) {
         key: "pet_folders",
