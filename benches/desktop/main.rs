@@ -12,13 +12,14 @@ mod offscreen;
 mod peer;
 mod pets;
 mod picker;
+mod projects;
 mod remotes;
 mod sessions;
 mod strain;
 mod subject;
 
 fn main() {
-    let measurements: [(&str, fn()); 18] = [
+    let measurements: [(&str, fn()); 19] = [
         ("peer", peer::compare),
         ("rest", pets::rest),
         ("many", pets::many),
@@ -32,6 +33,7 @@ fn main() {
         ("history", agents::history),
         ("long-line", agents::long_line),
         ("sessions", sessions::many),
+        ("projects", projects::further_pets),
         ("remotes", remotes::many),
         ("hook", agents::hook),
         ("picker", picker::many_pets),

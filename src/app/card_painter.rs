@@ -1,4 +1,4 @@
-//! The badge and the cards as Scenes. Each is painted only when what it says has changed.
+//! One pet's tag, badge and cards as Scenes. Each is painted only when what it says has changed.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_core::model::scene::{Filter, Layer, Quad, Scene};
 use deskimp_core::model::sprite::Sprite;
 use deskimp_paint::theme::Theme;
-use deskimp_paint::{badge, card};
+use deskimp_paint::{badge, card, tag};
 
 use super::fonts::LazyFonts;
 
@@ -22,9 +22,10 @@ const ENTRANCE: i32 = SHADOW;
 
 /// What a painted sprite shows.
 #[derive(PartialEq)]
-#[allow(clippy::large_enum_variant, reason = "all but one are cards")]
+#[allow(clippy::large_enum_variant, reason = "all but two are cards")]
 enum Picture {
     Badge(Vec<(State, usize)>),
+    Tag(String),
     Card(Card),
 }
 
@@ -34,6 +35,7 @@ pub struct CardPainter {
     painted: Vec<((Picture, Size, Theme), Arc<Sprite>)>,
     last_paint: Option<Instant>,
     badge: Option<Scene>,
+    tag: Option<Scene>,
     motion: CardMotion<Arc<Sprite>>,
     /// The last frame of the cards, and when the next is due if they are moving.
     frame: (Option<Scene>, Option<Instant>),
@@ -59,14 +61,15 @@ impl CardPainter {
         let repaints = is_stale && held_until.is_none();
         if repaints {
             self.paint(now, behavior, fonts, theme);
-            let is_whole = self.painted.len() == layout.cards.len() + layout.badge.iter().len();
+            let is_whole = self.painted.len() == layout.cards.len() + layout.handles().count();
             self.shown = is_whole.then(|| (layout.clone(), theme));
         }
         if repaints || self.frame.1.is_some_and(|due| due <= now) {
             self.frame = (self.cards_scene(now), self.motion.next_frame(now));
         }
         self.due = held_until.into_iter().chain(self.frame.1).min();
-        let scenes = [(Layer::Badge, &self.badge), (Layer::Cards, &self.frame.0)];
+        let scenes =
+            [(Layer::Tag, &self.tag), (Layer::Badge, &self.badge), (Layer::Cards, &self.frame.0)];
         scenes.into_iter().filter_map(|(layer, scene)| Some((layer, scene.clone()?))).collect()
     }
 
@@ -85,8 +88,12 @@ impl CardPainter {
     }
 
     /// Whether the last scenes showed the cards as they are, and at rest.
-    pub fn is_settled(&self) -> bool {
-        self.shown.is_some() && self.due.is_none()
+    pub fn is_settled(&self, layout: &CardLayout) -> bool {
+        self.shown.as_ref().is_some_and(|(shown, _)| shown == layout) && self.due.is_none()
+    }
+
+    pub fn waits_for_fonts(&self) -> bool {
+        self.shown.is_none()
     }
 
     fn paint(&mut self, now: Instant, behavior: &Behavior, fonts: &mut LazyFonts, theme: Theme) {
@@ -105,6 +112,11 @@ impl CardPainter {
             let mut paint = || badge::paint(shown, layout.scale, theme);
             let sprite =
                 sprite(Picture::Badge(shown.counts.clone()), shown.bounds.size(), &mut paint)?;
+            Some(Scene::single(shown.bounds, sprite, Filter::Smooth))
+        });
+        self.tag = layout.tag.as_ref().and_then(|shown| {
+            let mut paint = || tag::paint(&mut fonts.get()?.lock(), shown, layout.scale, theme);
+            let sprite = sprite(Picture::Tag(shown.text.clone()), shown.bounds.size(), &mut paint)?;
             Some(Scene::single(shown.bounds, sprite, Filter::Smooth))
         });
         let place = |(rect, shown): &(Rect, Card)| {

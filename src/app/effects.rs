@@ -6,6 +6,7 @@ use std::time::Instant;
 use deskimp_agents::{AdapterCommand, Adapters, Emit};
 use deskimp_core::activity::Host;
 use deskimp_core::app::{Effect, Event, RequestId};
+use deskimp_core::behavior::with_room_for_cards;
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_core::model::hotkey::HotkeyAction;
 use deskimp_core::model::menu::AppWindowKind;
@@ -14,9 +15,8 @@ use deskimp_os::paths::Paths;
 use deskimp_os::processes::ExitWatch;
 use deskimp_os::{memory, process};
 
-use super::App;
 use super::window_finder::{self, Relays};
-use crate::ask;
+use super::{App, folder_finder};
 use crate::ask::reply::link::Opening;
 use crate::control::client;
 use crate::desktop::Desktop;
@@ -44,8 +44,8 @@ impl App {
                     }
                 }
                 Effect::OpenReply(prompt, heading) => {
-                    let pet = self.core.status(now);
-                    let (beside, within) = (Some(ask::area_with_cards(&pet)), pet.work_area);
+                    let (pet, within) = self.core.place_of_current_pet();
+                    let beside = Some(within.map_or(pet, |area| with_room_for_cards(pet, area)));
                     let opening = Opening { heading, beside, within };
                     self.reply_windows.open(prompt, opening, self.sender.clone());
                 }
@@ -72,6 +72,10 @@ impl App {
                 self.pet_loader.set_roots(self.paths.pet_roots(&folders))
             }
             Effect::CutFrames(width) => self.pet_loader.set_width(width),
+            Effect::LoadProjectPets(wanted) => self.pet_loader.set_project_pets(wanted),
+            Effect::LookAtFolders(it) => {
+                folder_finder::look_at(it, self.paths.clone(), self.sender.clone())
+            }
             Effect::LoadThumbnail(name) => self.thumbnails.load(&name),
             Effect::StartAgents => self.start_agents(),
             Effect::SetAgentHomes(homes) => {

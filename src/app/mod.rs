@@ -5,11 +5,14 @@ mod activity_writer;
 mod alerter;
 mod card_painter;
 mod effects;
+mod folder_finder;
 mod fonts;
 mod menu_painter;
 mod message;
 mod on_event;
 mod pet_loader;
+mod pet_painter;
+mod project_loader;
 mod reply_windows;
 mod settings_writer;
 #[cfg(all(test, target_os = "linux"))]
@@ -24,7 +27,6 @@ use std::time::{Instant, SystemTime};
 
 use activity_writer::ActivityWriter;
 use alerter::Alerter;
-use card_painter::CardPainter;
 use deskimp_agents::Adapters;
 use deskimp_agents::remote::Links;
 use deskimp_core::app::{Core, DesktopStatus, Event, RequestId};
@@ -39,6 +41,7 @@ use message::{Message, MessageSender};
 use on_event::EventRunner;
 pub use on_event::check as check_on_event;
 use pet_loader::{PetLoader, ThumbnailLoader};
+use pet_painter::PetPainter;
 use reply_windows::ReplyWindows;
 use settings_writer::SettingsWriter;
 use window_finder::RelayQueries;
@@ -102,7 +105,7 @@ struct App {
     /// `None` on the headless desktop, whose tests must reach no sound server or bus.
     alerter: Option<Alerter>,
     fonts: LazyFonts,
-    cards: CardPainter,
+    pets: PetPainter,
     menu: MenuPainter,
     is_quitting: bool,
     remove_socket: Option<Box<dyn FnOnce()>>,
@@ -144,7 +147,7 @@ impl App {
             exit_watches: HashMap::new(),
             reply_windows: ReplyWindows::default(),
             alerter: None,
-            cards: CardPainter::default(),
+            pets: PetPainter::default(),
             menu: MenuPainter::default(),
             is_quitting: false,
             remove_socket: None,

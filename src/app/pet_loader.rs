@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Weak};
 
 use deskimp_core::app::{Event, LoadedPet, RequestId};
+use deskimp_core::group::WantedPet;
 use deskimp_core::pet::choice::{LoadReason, PetChoice};
 use deskimp_core::protocol::Response;
 use deskimp_core::settings::Settings;
@@ -17,6 +18,7 @@ use deskimp_pets::pet::roster::{Listing, Roster};
 use deskimp_pets::pet::{Problem, choice, frame_cache, thumbnail};
 
 use super::message::{Message, MessageSender};
+use super::project_loader::ProjectLoader;
 
 /// The width before the display has told its scale.
 const UNKNOWN: i32 = 0;
@@ -26,6 +28,7 @@ enum LoaderCommand {
     Want(String),
     SetRoots(Vec<PathBuf>),
     WidthChanged,
+    SetProjectPets(Vec<WantedPet>),
 }
 
 /// The event loop's end of the worker that loads the pet.
@@ -52,6 +55,7 @@ impl PetLoader {
             roster: Roster::default(),
             choice: PetChoice::new(wanted),
             showing: None,
+            projects: ProjectLoader::default(),
             warning: None,
             width: Arc::clone(&width),
             guessed_width: settings.size,
@@ -75,6 +79,10 @@ impl PetLoader {
         self.commands.send(LoaderCommand::SetRoots(roots));
     }
 
+    pub fn set_project_pets(&self, wanted: Vec<WantedPet>) {
+        self.commands.send(LoaderCommand::SetProjectPets(wanted));
+    }
+
     pub fn set_width(&self, width: i32) {
         self.width.store(width, Ordering::Relaxed);
         self.commands.send(LoaderCommand::WidthChanged);
@@ -92,6 +100,7 @@ struct LoaderThread {
     choice: PetChoice,
     /// The last good version of the pet on screen.
     showing: Option<(Arc<Entry>, Arc<Frames>)>,
+    projects: ProjectLoader,
     /// What we last logged about the wanted pet, so as not to log it at every look.
     warning: Option<String>,
     width: Arc<AtomicI32>,
@@ -105,7 +114,9 @@ impl LoaderThread {
         self.show_likeliest_pet();
         let (mut task, mut published) = (Task::FilesChanged, None);
         loop {
-            let needs_scan = !matches!(task, Task::Command(LoaderCommand::WidthChanged));
+            let is_for_projects = matches!(task, Task::Command(LoaderCommand::SetProjectPets(_)));
+            let needs_scan =
+                !is_for_projects && !matches!(task, Task::Command(LoaderCommand::WidthChanged));
             if let Task::Command(LoaderCommand::SetRoots(roots)) = &mut task {
                 self.roots = std::mem::take(roots);
             }
@@ -117,11 +128,18 @@ impl LoaderThread {
                 Task::Command(LoaderCommand::Want(name)) => {
                     self.choice = PetChoice::new(Some(name))
                 }
+                Task::Command(LoaderCommand::SetProjectPets(it)) => self.projects.set_wanted(it),
                 _ => {}
             }
             self.show_chosen_pet();
             self.warn_if_unplayable();
-            if needs_scan {
+            self.projects.update(
+                &mut self.roster,
+                &self.cache,
+                self.showing.as_ref(),
+                &self.sender,
+            );
+            if needs_scan || is_for_projects {
                 inbox.follow(self.paths_to_watch());
             }
             let latest = (self.roster.clone(), inbox.watch_failure());
@@ -190,7 +208,8 @@ impl LoaderThread {
             wanted.as_ref().map(|listing| &*listing.name),
             self.choice.former_name(),
         ];
-        let inside = self.roster.choose_watched(&Vec::from_iter(names.into_iter().flatten()));
+        let names = names.into_iter().flatten().chain(self.projects.names());
+        let inside = self.roster.choose_watched(&Vec::from_iter(names));
         [self.roots.clone(), inside].concat()
     }
 

@@ -5,7 +5,7 @@ use std::time::{Instant, SystemTime};
 use deskimp_agents::AdapterCommand;
 use deskimp_core::app::{DesktopStatus, Event, RequestId};
 use deskimp_core::model::input::Input;
-use deskimp_core::model::scene::{Layer, PetId, WindowId};
+use deskimp_core::model::scene::{PetId, WindowId};
 use deskimp_paint::theme::Theme;
 
 use super::App;
@@ -39,7 +39,7 @@ impl DesktopClient for App {
             return Next::Quit;
         }
         self.draw(now, desktop);
-        if !self.core.needs_fonts() && self.fonts.release() {
+        if !self.core.needs_fonts() && !self.pets.waits_for_fonts() && self.fonts.release() {
             self.core.handle(now, Event::Fonts(None));
         }
         self.core.handle(now, Event::TurnEnded);
@@ -50,7 +50,7 @@ impl DesktopClient for App {
         let deadlines = [
             ask_again,
             self.core.poll_timeout(),
-            self.cards.poll_timeout(),
+            self.pets.poll_timeout(),
             may_have_more.then_some(now),
         ];
         Next::Sleep(deadlines.into_iter().flatten().min())
@@ -136,17 +136,20 @@ impl App {
         {
             self.core.handle(now, Event::MenuOpened(Some(Box::new(fonts))));
         }
-        let (behavior, theme) = (self.core.behavior(), Theme::new(self.core.is_dark()));
-        let mut scenes = Vec::from_iter(behavior.scene().map(|scene| (Layer::Pet, scene)));
-        scenes.extend(self.cards.scenes(now, behavior, &mut self.fonts, theme));
-        scenes.extend(self.menu.scenes(self.core.menu_panels(), &mut self.fonts, theme));
+        let (pets, theme) = (self.core.pets(), Theme::new(self.core.is_dark()));
+        let mut scenes = self.pets.scenes(now, pets, &mut self.fonts, theme);
+        let menus = self.menu.scenes(self.core.menu_panels(), &mut self.fonts, theme);
         let in_window = |(layer, scene)| (WindowId { pet: PetId::MAIN, layer }, scene);
-        desktop.present(scenes.into_iter().map(in_window).collect());
-        desktop.follow_pointer(behavior.wants_pointer(now));
-        desktop.borrow_keyboard(behavior.wants_keys());
-        self.cards.note_drawing_time(now, started.elapsed());
-        if self.cards.is_settled() {
-            self.core.handle(now, Event::CardsDrawn(now + started.elapsed()));
+        scenes.extend(menus.into_iter().map(in_window));
+        desktop.present(scenes);
+        desktop.follow_pointer(pets.wants_pointer(now));
+        desktop.borrow_keyboard(pets.wants_keys());
+        self.pets.note_drawing_time(now, started.elapsed());
+        for id in pets.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+            // What one pet is told may move the next one's cards.
+            if self.core.pets().iter().any(|it| it.0 == id && self.pets.is_settled(id, it.1)) {
+                self.core.handle(now, Event::CardsDrawn(id, now + started.elapsed()));
+            }
         }
     }
 }

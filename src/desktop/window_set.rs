@@ -50,7 +50,7 @@ pub trait WindowSystem {
 pub struct WindowSet<W> {
     /// Always contains [`MAIN_WINDOW`].
     windows: BTreeMap<WindowId, W>,
-    /// The renderer for pets' own windows.
+    /// The renderer for the main pet's window.
     renderer: RendererChoice,
     /// Whether a draw failed in the last call to [`Self::present`].
     is_failing: bool,
@@ -119,8 +119,9 @@ impl<W> WindowSet<W> {
         id: WindowId,
         scene: &Scene,
     ) -> anyhow::Result<()> {
-        // Only a pet is animated. The CPU draws a still picture sooner than a swapchain is made.
-        let renderer = if id.layer == Layer::Pet { self.renderer } else { RendererChoice::Cpu };
+        // The CPU draws a still picture sooner than a swapchain is made, and a further pet in far
+        // less memory than a swapchain takes.
+        let renderer = if id == MAIN_WINDOW { self.renderer } else { RendererChoice::Cpu };
         let window = match self.windows.entry(id) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(slot) => slot.insert(system.open(id, renderer)?),
@@ -194,7 +195,7 @@ mod tests {
     }
 
     #[test]
-    fn each_pet_has_its_own_windows_and_only_pets_use_the_gpu() {
+    fn each_pet_has_its_own_windows_and_only_the_main_one_uses_the_gpu() {
         let (mut set, mut system) =
             (WindowSet::new(None, RendererChoice::Gpu), FakeWindowSystem::default());
         set.present(&mut system, &scenes(&[MAIN_WINDOW, SECOND_PET, CARDS])).unwrap();
@@ -204,7 +205,7 @@ mod tests {
         );
         assert_eq!(
             system.opened,
-            [(SECOND_PET, RendererChoice::Gpu), (CARDS, RendererChoice::Cpu)]
+            [(SECOND_PET, RendererChoice::Cpu), (CARDS, RendererChoice::Cpu)]
         );
     }
 

@@ -29,6 +29,7 @@ mod picker;
 mod picker_remotes;
 mod picker_settings;
 mod privacy;
+mod projects;
 mod reload;
 mod remote;
 mod remote_terminals;

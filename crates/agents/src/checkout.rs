@@ -31,6 +31,28 @@ pub fn of(folder: &Path) -> Checkout {
     }
 }
 
+/// A repository's main worktree, and the worktree of it that a folder is in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Worktrees {
+    pub main: PathBuf,
+    pub own: PathBuf,
+}
+
+/// The repository that an absolute `folder` is in. A submodule counts as part of the one around it.
+pub fn worktrees_of(folder: &Path) -> Option<Worktrees> {
+    folder.ancestors().filter(|root| root.is_absolute()).find_map(|root| {
+        if root.join(".git").is_dir() {
+            return Some(Worktrees { main: root.into(), own: root.into() });
+        }
+        let linked = git_folder(root)?;
+        let common = linked.join(value_in(&linked.join("commondir"), "")?).canonicalize().ok()?;
+        // A bare repository has no main worktree. One named like `.bare` stands in a folder that does.
+        let is_hidden = common.file_name()?.as_encoded_bytes().starts_with(b".");
+        let main = if is_hidden { common.parent()?.into() } else { common };
+        Some(Worktrees { main, own: root.into() })
+    })
+}
+
 /// Where git keeps the files of the working tree at `root`.
 fn git_folder(root: &Path) -> Option<PathBuf> {
     let dot_git = root.join(".git");

@@ -245,7 +245,7 @@ impl From<Result<(), String>> for Response {
 /// What the pet shows, as `deskimp status --json` prints it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Status {
-    /// The state that the pet acts out.
+    /// The most important state that a pet acts out.
     pub state: State,
     pub visible: bool,
     /// It is out of sight only while a full-screen app covers its monitor.
@@ -266,6 +266,9 @@ pub struct Status {
     /// The threads' cards that are on screen, the nearest to the pet first.
     #[serde(default)]
     pub cards: Vec<CardStatus>,
+    /// The other pets. The fields above that describe one pet are the main pet's.
+    #[serde(default)]
+    pub project_pets: Vec<ProjectPetStatus>,
     pub mini: bool,
     /// When sounds and notifications resume, if they are silenced.
     pub quiet_until: Option<QuietPeriod>,
@@ -273,6 +276,21 @@ pub struct Status {
     pub display: Option<String>,
     /// Each source of activities: whether it is live, and what it can't see.
     pub sources: Vec<Diagnostic>,
+}
+
+/// One project's pet in a [`Status`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProjectPetStatus {
+    /// The name on its tag.
+    pub project: String,
+    pub pet: String,
+    pub state: State,
+    pub visible: bool,
+    /// Its cell, in logical pixels.
+    #[serde(flatten)]
+    pub bounds: Rect,
+    /// The ids of the activities that it acts out.
+    pub activities: Vec<String>,
 }
 
 /// One activity in a [`Status`].

@@ -6,5 +6,6 @@ pub mod canvas;
 pub mod card;
 pub mod fonts;
 pub mod menu;
+pub mod tag;
 pub mod theme;
 pub mod tray_icon;

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use deskimp_agents::control::client;
 use deskimp_agents::project_name;
-use deskimp_core::activity::{State, sanitize};
+use deskimp_core::activity::{Details, State, sanitize};
 use deskimp_core::model::secrets::command_summary;
 use deskimp_core::model::text::shortened;
 use deskimp_core::protocol::{LONGEST_ID, Request, StateReport};
@@ -71,11 +71,15 @@ fn describe(id: Option<String>, title: Option<String>, command: &[OsString]) -> 
         words[0] = name.display().to_string();
     }
     let title = title.unwrap_or_else(|| command_summary(&words[0], &words[1..]));
+    let folder = std::env::current_dir().ok();
     StateReport {
         id: Some(shortened(&id, LONGEST_ID)),
         agent: Some("exec".into()),
         title: sanitize(&title),
-        project: std::env::current_dir().ok().and_then(|folder| project_name(&folder)),
+        project: folder.as_deref().and_then(project_name),
+        details: folder.map(|it| {
+            Box::new(Details { folder: it.to_str().map(Into::into), ..Details::default() })
+        }),
         pid: Some(pid),
         lineage: Some(deskimp_agents::ancestry::of(pid)),
         ..StateReport::default()

@@ -3,6 +3,7 @@
 mod activities;
 mod kept;
 mod pets;
+mod projects;
 mod settings;
 
 use std::fs;

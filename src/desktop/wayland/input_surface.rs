@@ -69,14 +69,14 @@ pub struct InputSurface {
 impl InputSurface {
     pub fn cursor(&self) -> CursorIcon {
         match self.window.layer {
-            Layer::Pet | Layer::Badge => CursorIcon::Grab,
+            Layer::Pet | Layer::Tag | Layer::Badge => CursorIcon::Grab,
             Layer::Cards => CursorIcon::Pointer,
             Layer::Menu(_) => CursorIcon::Default,
         }
     }
 
     pub fn accept_focus(&self, accepts: bool) {
-        if matches!(self.window.layer, Layer::Pet | Layer::Badge) {
+        if matches!(self.window.layer, Layer::Pet | Layer::Tag | Layer::Badge) {
             self.layer_surface.accept_focus(accepts);
         }
     }

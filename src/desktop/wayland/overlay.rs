@@ -40,7 +40,8 @@ impl WaylandOverlay {
     pub fn new(display: &WaylandDisplay, layer: Layer, renderer: RendererChoice) -> Self {
         let namespace = match layer {
             Layer::Pet => "deskimp",
-            Layer::Badge => "deskimp-badge",
+            // A compositor's rule that keeps the badge out of screen shares covers the tag too.
+            Layer::Tag | Layer::Badge => "deskimp-badge",
             Layer::Cards => "deskimp-cards",
             Layer::Menu(_) => "deskimp-menu",
         };

@@ -38,6 +38,7 @@ impl Win32Overlay {
     pub fn new(layer: Layer, renderer: RendererChoice, is_private: bool) -> anyhow::Result<Self> {
         let title = match layer {
             Layer::Pet => "deskimp",
+            Layer::Tag => "deskimp tag",
             Layer::Badge => "deskimp badge",
             Layer::Cards => "deskimp cards",
             Layer::Menu(_) => "deskimp menu",

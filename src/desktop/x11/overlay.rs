@@ -92,6 +92,7 @@ impl X11Overlay {
     ) -> anyhow::Result<Self> {
         let (title, kind, cursor) = match layer {
             Layer::Pet => ("deskimp", WindowType::Utility, CursorIcon::Grab),
+            Layer::Tag => ("deskimp tag", WindowType::Utility, CursorIcon::Grab),
             Layer::Badge => ("deskimp badge", WindowType::Utility, CursorIcon::Grab),
             Layer::Cards => ("deskimp cards", WindowType::Utility, CursorIcon::Pointer),
             Layer::Menu(_) => ("deskimp menu", WindowType::PopupMenu, CursorIcon::Default),

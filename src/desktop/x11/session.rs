@@ -161,7 +161,9 @@ impl X11Session {
             X11Event::Mapped(window, is_mapped) if self.windows.main().is_showing_in(window) => {
                 self.inputs.push(Input::Minimized(!is_mapped))
             }
-            X11Event::Configured(window) if self.windows.main().is_showing_in(window) => {
+            X11Event::Configured(window)
+                if pets(&mut self.windows).any(|(_, it)| it.is_showing_in(window)) =>
+            {
                 self.place_check = Some(now + MOVES_SETTLE)
             }
             X11Event::Mapped(..) | X11Event::Configured(_) => {}
@@ -214,7 +216,9 @@ impl X11Session {
             }
         }
         if self.place_check.take_if(|due| *due <= now).is_some() && !self.pointer.is_pressed {
-            self.inputs.extend(self.windows.main_mut().find_if_moved()?.map(Input::MovedTo));
+            for (id, overlay) in pets(&mut self.windows) {
+                self.inputs.extend(overlay.find_if_moved()?.map(|to| Input::MovedTo(id.pet, to)));
+            }
         }
         if self.full_screens.next_check().is_some_and(|due| due <= now) {
             let ours: Vec<_> = self.managed_ids().collect();
@@ -320,8 +324,10 @@ impl X11Session {
             return Ok(());
         }
         // A new stacking mode maps the windows again, which would end a drag.
-        if let Some((_, scene)) = scenes.first().filter(|_| !self.pointer.is_pressed)
-            && let tops = self.full_screens.must_show_over_full_screen_at(scene.bounds.center())
+        if !scenes.is_empty()
+            && !self.pointer.is_pressed
+            && let tops = (scenes.iter().filter(|&&(id, _)| !is_menu(id)))
+                .any(|(_, it)| self.full_screens.must_show_over_full_screen_at(it.bounds.center()))
             && std::mem::replace(&mut self.shows_over_full_screen, tops) != tops
         {
             self.stay_on_top()?;
@@ -367,4 +373,9 @@ impl X11Session {
 /// The windows that a window manager may manage, which is all but menus.
 fn managed(windows: &mut WindowSet<X11Overlay>) -> impl Iterator<Item = &mut X11Overlay> {
     windows.iter_mut().filter(|&(id, _)| !is_menu(id)).map(|(_, overlay)| overlay)
+}
+
+/// The pets' own windows.
+fn pets(windows: &mut WindowSet<X11Overlay>) -> impl Iterator<Item = (WindowId, &mut X11Overlay)> {
+    windows.iter_mut().filter(|(id, _)| id.layer == Layer::Pet)
 }

@@ -36,7 +36,7 @@ impl Activity {
 }
 
 /// Every activity, in order of importance. A report costs the same however many are working.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct ActivityList {
     /// Most important first.
     activities: Vec<Activity>,
@@ -108,6 +108,21 @@ impl ActivityList {
         self.insert(activity);
     }
 
+    /// Takes an activity from another list, in place of any for the same thread.
+    pub(crate) fn put(&mut self, activity: Activity) {
+        self.remove(&activity.id);
+        self.insert(activity);
+    }
+
+    pub(crate) fn last_serial(&self) -> u64 {
+        self.last_serial
+    }
+
+    /// Gives new activities serials above this one, so that several lists can be merged.
+    pub(crate) fn count_from(&mut self, serial: u64) {
+        self.last_serial = serial;
+    }
+
     fn insert(&mut self, activity: Activity) {
         let position = self.activities.partition_point(|other| other.rank() < activity.rank());
         self.changed.insert(activity.id.clone());
@@ -119,7 +134,7 @@ impl ActivityList {
         }
     }
 
-    fn remove(&mut self, id: &ThreadId) -> Option<Activity> {
+    pub(crate) fn remove(&mut self, id: &ThreadId) -> Option<Activity> {
         let activity = self.activities.remove(self.position(id)?);
         self.ranks.remove(id);
         self.changed.insert(id.clone());

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::{AlertSettings, NEWS, Notification, Sound};
 use crate::activity::{Activity, Attention, State, ThreadId};
-use crate::behavior::Behavior;
+use crate::group::PetGroup;
 
 /// A state that is over sooner than this makes no alert.
 const SETTLE: Duration = Duration::from_secs(1);
@@ -36,7 +36,7 @@ pub enum Alert {
 
 /// What the schedule needs to know besides the time.
 pub struct AlertContext<'a> {
-    pub behavior: &'a Behavior,
+    pub pets: &'a PetGroup,
     pub settings: &'a AlertSettings,
     pub is_on_screen: bool,
     pub is_quiet: bool,
@@ -47,11 +47,11 @@ pub struct AlertContext<'a> {
 impl AlertContext<'_> {
     /// The activity, if it is still in that state and the user doesn't know of it.
     fn unnoticed(&self, news: &News) -> Option<&Activity> {
-        self.listed(news).filter(|it| !self.behavior.is_looked_at(it))
+        self.listed(news).filter(|it| !self.pets.is_looked_at(it))
     }
 
     fn listed(&self, news: &News) -> Option<&Activity> {
-        let activity = self.behavior.activities().get(&news.id)?;
+        let activity = self.pets.activities().get(&news.id)?;
         (activity.serial == news.serial && !activity.is_seen()).then_some(activity)
     }
 
@@ -151,14 +151,14 @@ impl AlertSchedule {
     /// Makes the waits that have just become old pending again. Returns when the next one does.
     fn add_reminders(&mut self, now: Instant, context: &AlertContext) -> Option<Instant> {
         let mut next = None;
-        for wait in context.behavior.activities().in_state(State::Waiting) {
+        for wait in context.pets.activities().in_state(State::Waiting) {
             let due = wait.since + (REMIND_AFTER - SETTLE);
             if due > now {
                 next = Some(next.map_or(due, |next| due.min(next)));
             } else if due > self.updated && wait.serial <= self.last_serial {
                 self.pending.push(News::of(wait, now, true));
                 // A switch of tab or pane is not watched for while the pet is hidden.
-                self.wants_focus_check |= !context.behavior.is_visible();
+                self.wants_focus_check |= !context.pets.shows_all_news();
             }
         }
         next
@@ -167,7 +167,7 @@ impl AlertSchedule {
     fn add_news(&mut self, now: Instant, context: &AlertContext) {
         let known = self.last_serial;
         for state in NEWS {
-            let in_state = context.behavior.activities().in_state(state);
+            let in_state = context.pets.activities().in_state(state);
             for activity in in_state.take_while(|it| it.serial > known) {
                 self.last_serial = self.last_serial.max(activity.serial);
                 let is_old = context.is_starting
@@ -218,8 +218,7 @@ impl AlertSchedule {
     fn sync_notification(&mut self, is_news: bool, context: &AlertContext) -> Option<Alert> {
         self.notified.retain(|news| context.may_notify() && context.unnoticed(news).is_some());
         let activities: Vec<_> = self.notified.iter().filter_map(|it| context.listed(it)).collect();
-        let has_text =
-            context.settings.notification_text && !context.behavior.preferences().privacy;
+        let has_text = context.settings.notification_text && !context.pets.preferences().privacy;
         let wanted = Notification::of(&activities, has_text);
         match (std::mem::replace(&mut self.shown, wanted.clone()), wanted) {
             (Some(_), None) => Some(Alert::Withdraw),

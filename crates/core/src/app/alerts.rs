@@ -25,17 +25,17 @@ impl Alerts {
 
 impl Core {
     pub(super) fn update_alerts(&mut self, now: Instant) {
-        let time = self.behavior.clock().at(now);
+        let time = self.pets.clock().at(now);
         let quiet_left = self.state.quiet_until.and_then(|quiet| quiet.left_at(time));
         if quiet_left.is_none() {
             self.store_quiet(None);
         }
         self.alerts.quiet_ends = quiet_left.map(|left| now + left.min(LONGEST_QUIET));
-        let (is_quiet, behavior) = (quiet_left.is_some(), &self.behavior);
+        let (is_quiet, pets) = (quiet_left.is_some(), &self.pets);
         let context = AlertContext {
-            behavior,
+            pets,
             settings: &self.settings.alerts,
-            is_on_screen: self.is_on_screen(),
+            is_on_screen: self.shows_all_news(),
             is_quiet,
             is_starting: self.pet.is_none(),
         };
@@ -44,7 +44,7 @@ impl Core {
         if self.alerts.schedule.take_focus_check() {
             self.focus.note_change();
         }
-        let tray = TrayStatus::of(behavior.activities(), behavior.preferences().privacy, is_quiet);
+        let tray = TrayStatus::of(pets.activities(), pets.preferences().privacy, is_quiet);
         if tray != self.alerts.tray {
             self.alerts.tray = tray.clone();
             self.effects.push_back(Effect::SetTrayStatus(tray));
@@ -55,7 +55,7 @@ impl Core {
     /// the tray and the notification.
     pub(super) fn alerts_timeout(&self) -> Option<Instant> {
         let Alerts { schedule, quiet_ends, .. } = &self.alerts;
-        [schedule.poll_timeout(), *quiet_ends, self.behavior.activities_change_at()]
+        [schedule.poll_timeout(), *quiet_ends, self.pets.activities_change_at()]
             .into_iter()
             .flatten()
             .min()
@@ -66,7 +66,7 @@ impl Core {
         if length > LONGEST_QUIET {
             return Err(format!("quiet can last at most {} seconds", LONGEST_QUIET.as_secs()));
         }
-        let clock = self.behavior.clock();
+        let clock = self.pets.clock();
         self.store_quiet((!length.is_zero()).then(|| QuietPeriod::starting(now, clock, length)));
         Ok(())
     }
@@ -81,10 +81,10 @@ impl Core {
     /// Goes to the thread. If it has no window to go to, the pet comes back to show its card.
     pub(super) fn handle_notification_click(&mut self, now: Instant, id: &ThreadId) {
         self.alerts.schedule.note_click(id);
-        let Some(activity) = self.behavior.activities().get(id) else { return };
+        let Some(activity) = self.pets.activities().get(id) else { return };
         if activity.has_window() {
             self.alerts.clicked = Some(activity.serial);
-            self.effects.push_back(Effect::Visit(Box::new(self.behavior.sought(activity))));
+            self.effects.push_back(Effect::Visit(Box::new(self.pets.sought(activity))));
         } else {
             self.set_visible(now, true);
         }

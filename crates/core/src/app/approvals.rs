@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::activity::window::SoughtThread;
 use crate::activity::{Details, Host, Report, State, ThreadId};
-use crate::behavior::Behavior;
+use crate::group::PetGroup;
 use crate::model::location::SessionLocation;
 
 /// Most calls need no approval, and are over by then.
@@ -57,7 +57,7 @@ impl ApprovalChecks {
         &mut self,
         now: Instant,
         asking: Vec<(ThreadId, bool)>,
-        behavior: &mut Behavior,
+        pets: &mut PetGroup,
     ) {
         self.is_checking = false;
         self.unread_checks = if asking.is_empty() { self.unread_checks + 1 } else { 0 };
@@ -67,20 +67,20 @@ impl ApprovalChecks {
             let state = if is_asking { State::Waiting } else { State::Working };
             if let Some(report) = self.reports.get_mut(&id).filter(|it| it.state != state) {
                 report.state = state;
-                behavior.report(now, id.host, report.clone());
+                pets.report(now, id.host, report.clone());
             }
         }
     }
 
     /// The threads whose titles to read now.
-    pub fn next(&mut self, now: Instant, behavior: &Behavior) -> Option<Vec<SoughtThread>> {
+    pub fn next(&mut self, now: Instant, pets: &PetGroup) -> Option<Vec<SoughtThread>> {
         self.poll_timeout().filter(|&due| due <= now)?;
         let mut wanted = Vec::new();
         self.reports.retain(|id, _| {
-            let listed = behavior.activities().get(id);
+            let listed = pets.activities().get(id);
             let in_terminal =
                 listed.filter(|it| matches!(it.location, SessionLocation::Process(_)));
-            wanted.extend(in_terminal.map(|activity| behavior.sought(activity)));
+            wanted.extend(in_terminal.map(|activity| pets.sought(activity)));
             in_terminal.is_some()
         });
         (self.due, self.is_checking) = (None, !wanted.is_empty());

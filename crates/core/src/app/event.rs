@@ -15,15 +15,18 @@ use crate::activity::{Activity, AgentEvent, Host, ThreadId};
 use crate::alerts::{Alert, TrayStatus};
 use crate::behavior::ReplyHeading;
 use crate::behavior::popup::Measure;
+use crate::group::WantedPet;
 use crate::model::diagnostic::Diagnostic;
 use crate::model::geometry::Point;
 use crate::model::hotkey::Hotkey;
 use crate::model::input::Input;
 use crate::model::menu::{AppWindowKind, Menu};
+use crate::model::scene::PetId;
 use crate::model::sprite::Sprite;
 use crate::pet::choice::LoadReason;
 use crate::pet::frames::Frames;
 use crate::pet::index::PetIndex;
+use crate::projects::FolderFacts;
 use crate::protocol::{HandedOver, Request, Response, StateChange};
 use crate::remote::{LinkEvent, Remote};
 use crate::settings::state::PersistentState;
@@ -72,6 +75,11 @@ pub enum Event {
         watch_failure: Option<String>,
     },
     PetLoaded(LoadedPet),
+    /// Answers [`Effect::LoadProjectPets`] for one ticket, and again whenever that pet's frames
+    /// change: its exact name and its frames, or why it can't be played.
+    ProjectPetLoaded(u64, Result<(String, Arc<Frames>), String>),
+    /// Answers [`Effect::LookAtFolders`], for each of them.
+    FoldersFound(Vec<(PathBuf, FolderFacts)>),
     Thumbnail(String, Arc<Sprite>),
     /// Answers [`Effect::CheckHotkey`]: the key that shows and hides the pet, if one works here.
     HotkeyChecked(Option<Hotkey>),
@@ -88,8 +96,8 @@ pub enum Event {
     MenuOpened(Option<Box<dyn Measure>>),
     /// How to measure cards' text now that the fonts are loaded, or `None` once they are dropped.
     Fonts(Option<Box<dyn MeasureText>>),
-    /// The cards as they are now have been on screen, at rest, since this time.
-    CardsDrawn(Instant),
+    /// This pet's cards as they are now have been on screen, at rest, since this time.
+    CardsDrawn(PetId, Instant),
     /// The user has sent this text from the window of an [`Effect::OpenReply`].
     Typed(PromptId, String),
     /// That window has closed, or could not open.
@@ -140,6 +148,10 @@ pub enum Effect {
     SetPetFolders(Vec<PathBuf>),
     /// The pet is now drawn this many device pixels wide.
     CutFrames(i32),
+    /// Keep the frames of these pets up to date, and of no other project's.
+    LoadProjectPets(Vec<WantedPet>),
+    /// Find where these folders really are, and which repositories they are in.
+    LookAtFolders(Vec<PathBuf>),
     LoadThumbnail(String),
     StartAgents,
     /// Follow the agents in these folders too.

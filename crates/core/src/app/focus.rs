@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::activity::window::{Sighting, SoughtThread};
 use crate::activity::{Attention, FocusObservation, State, ThreadId};
-use crate::behavior::Behavior;
+use crate::group::PetGroup;
 
 const RECHECK_AFTER: Duration = Duration::from_secs(1);
 /// How long the focus may take to return after a card has had the keyboard.
@@ -42,8 +42,8 @@ impl FocusChecks {
         (self.last_serial, self.has_focus_changed) = (0, true);
     }
 
-    /// Takes the answer to a check, and tells `behavior` what the user has seen.
-    pub fn note_answer(&mut self, now: Instant, sightings: Vec<Sighting>, behavior: &mut Behavior) {
+    /// Takes the answer to a check, and tells `pets` what the user has seen.
+    pub fn note_answer(&mut self, now: Instant, sightings: Vec<Sighting>, pets: &mut PetGroup) {
         let mut asked = std::mem::take(&mut self.asked);
         let in_front: HashSet<_> =
             sightings.iter().filter(|it| it.is_in_front).map(|it| it.serial).collect();
@@ -51,14 +51,14 @@ impl FocusChecks {
             true => Attention::InFront,
             false => Attention::Elsewhere,
         };
-        behavior.set_attention(
+        pets.set_attention(
             now,
             asked.iter().map(|(serial, (id, _))| (id, *serial, attention(serial))),
         );
         for sighting in sightings {
             let Some((id, meaning)) = asked.remove(&sighting.serial) else { continue };
             if let Some(how) = meaning.filter(|_| sighting.is_in_front) {
-                behavior.handle_focus(now, sighting.serial, how);
+                pets.change_holder(now, &id, |pet| pet.handle_focus(now, sighting.serial, how));
             }
             if sighting.can_switch {
                 self.watched.push((id, sighting));
@@ -73,17 +73,17 @@ impl FocusChecks {
     pub fn next(
         &mut self,
         now: Instant,
-        behavior: &Behavior,
+        pets: &PetGroup,
         is_shown: bool,
     ) -> Option<Vec<SoughtThread>> {
-        if std::mem::replace(&mut self.is_borrowed, behavior.wants_keys()) && !self.is_borrowed {
+        if std::mem::replace(&mut self.is_borrowed, pets.wants_keys()) && !self.is_borrowed {
             self.resume_at = Some(now + FOCUS_RETURNS_IN);
         }
         self.resume_at.take_if(|due| *due <= now);
         if !self.asked.is_empty() || self.is_borrowed || self.resume_at.is_some() {
             return None;
         }
-        let (activities, last_serial) = (behavior.activities(), self.last_serial);
+        let (activities, last_serial) = (pets.activities(), self.last_serial);
         let has_focus_changed = std::mem::take(&mut self.has_focus_changed);
         let mut wanted = Vec::new();
         for state in [State::Waiting, State::Failed, State::Review] {
@@ -97,7 +97,7 @@ impl FocusChecks {
                 wanted.push((activity, Some(how)));
             }
         }
-        let can_switch = is_shown && !behavior.is_away();
+        let can_switch = is_shown && !pets.is_away();
         let is_due = can_switch && self.recheck_at.is_some_and(|due| due <= now);
         if has_focus_changed || is_due {
             self.recheck_at = None;
@@ -110,12 +110,12 @@ impl FocusChecks {
 
         wanted.retain(|(activity, _)| activity.can_be_looked_at() && !activity.is_seen());
         self.asked = wanted.iter().map(|(it, how)| (it.serial, (it.id.clone(), *how))).collect();
-        (!wanted.is_empty()).then(|| wanted.iter().map(|(it, _)| behavior.sought(it)).collect())
+        (!wanted.is_empty()).then(|| wanted.iter().map(|(it, _)| pets.sought(it)).collect())
     }
 
     /// When [`Self::next`] will have something without any other event, if anything is shown.
-    pub fn poll_timeout(&self, behavior: &Behavior) -> Option<Instant> {
-        let can_recheck = self.asked.is_empty() && !self.is_borrowed && !behavior.is_away();
+    pub fn poll_timeout(&self, pets: &PetGroup) -> Option<Instant> {
+        let can_recheck = self.asked.is_empty() && !self.is_borrowed && !pets.is_away();
         self.resume_at.or(self.recheck_at.filter(|_| can_recheck))
     }
 }

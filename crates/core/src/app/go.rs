@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Core, Effect, RequestId};
 use crate::activity::window::FindWindowError;
 use crate::activity::{Activity, State};
-use crate::behavior::Behavior;
+use crate::group::PetGroup;
 use crate::protocol::{Destination, Response};
 
 /// After this long with no press, the next one starts from the most important thread again.
@@ -30,14 +30,14 @@ impl GoState {
     fn choose(
         &mut self,
         now: Instant,
-        behavior: &Behavior,
+        pets: &PetGroup,
         id: Option<&str>,
     ) -> Result<Activity, String> {
-        let all = behavior.activities().ranked();
+        let all = pets.activities().ranked();
         let mut needy = all.iter().filter(|it| it.state > State::Working && !it.is_seen());
         if self.last_press.is_none_or(|then| now >= then + ROUND_LASTS) {
             // The user is already at the thread in front, so that one comes last.
-            let in_front = needy.clone().filter(|it| behavior.is_looked_at(it));
+            let in_front = needy.clone().filter(|it| pets.is_looked_at(it));
             self.round = in_front.map(|it| it.serial).collect();
         }
         let chosen = match id {
@@ -60,7 +60,7 @@ impl GoState {
 impl Core {
     /// Does what a click on a card does, and answers `request` once the result is known.
     pub(super) fn go(&mut self, now: Instant, id: Option<&str>, request: Option<RequestId>) {
-        let chosen = self.go.choose(now, &self.behavior, id);
+        let chosen = self.go.choose(now, &self.pets, id);
         let chosen =
             chosen.or_else(|cause| id.and_then(|id| self.past_result(now, id)).ok_or(cause));
         let activity = match (chosen, request) {
@@ -70,11 +70,11 @@ impl Core {
         };
         self.go.requests.extend(request.map(|request| (request, activity.serial)));
         if activity.has_window() {
-            let thread = self.behavior.sought(&activity);
+            let thread = self.pets.sought(&activity);
             return self.effects.push_back(Effect::Visit(Box::new(thread)));
         }
         // A result with no window is cleared only if the user has named it or can see its card.
-        let is_seen = activity.state.is_finished() && (id.is_some() || self.is_on_screen());
+        let is_seen = activity.state.is_finished() && (id.is_some() || self.shows_all_news());
         self.finish_visit(now, &activity, is_seen.then_some(()).ok_or(FindWindowError::Unknown));
     }
 
@@ -85,7 +85,7 @@ impl Core {
         activity: &Activity,
         result: Result<(), FindWindowError>,
     ) {
-        self.behavior.handle_visit(now, activity, result);
+        self.pets.change_holder(now, &activity.id, |pet| pet.handle_visit(now, activity, result));
         let requests = &mut self.go.requests;
         let Some(index) = requests.iter().position(|it| it.1 == activity.serial) else { return };
         let (request, id) = (requests.remove(index).0, activity.id.to_string());

@@ -7,6 +7,7 @@ use crate::behavior::KeyOpener;
 use crate::model::hotkey::{HotkeyAction, Key};
 use crate::model::input::Input;
 use crate::model::menu::{Action, AppWindowKind, Resize};
+use crate::model::scene::PetId;
 use crate::protocol::Response;
 use crate::settings::Change;
 
@@ -21,24 +22,32 @@ impl Core {
             self.act(now, action);
         }
         match input {
-            Input::PointerMoved(point) => self.behavior.handle_pointer(now, point),
-            Input::PointerLeft => self.behavior.handle_pointer_left(now),
+            Input::PointerMoved(point) => self.pets.handle_pointer(now, point),
+            Input::PointerLeft => self.pets.change_current(now, |pet| pet.handle_pointer_left(now)),
             Input::Pressed(..) | Input::Released(..) | Input::Wheel(_) if was_menu_open => {}
-            Input::Pressed(button, point) => self.behavior.handle_press(now, button, point),
-            Input::Released(button, point) => self.behavior.handle_release(now, button, point),
-            Input::Wheel(notches) => self.behavior.handle_wheel(now, notches),
-            Input::Key(key) if !was_menu_open => self.behavior.handle_key(now, key),
-            Input::BackTab => self.behavior.handle_key(now, Key::Left),
-            Input::OtherKey => self.behavior.handle_stray_key(now),
-            Input::KeysLost => self.behavior.give_keys_back(now),
+            Input::Pressed(button, point) => self.pets.handle_press(now, button, point),
+            Input::Released(button, point) => {
+                self.pets.change_current(now, |pet| pet.handle_release(now, button, point))
+            }
+            Input::Wheel(notches) => {
+                self.pets.change_current(now, |pet| pet.handle_wheel(now, notches))
+            }
+            Input::Key(key) if !was_menu_open => {
+                self.pets.change_current(now, |pet| pet.handle_key(now, key))
+            }
+            Input::BackTab => self.pets.change_current(now, |pet| pet.handle_key(now, Key::Left)),
+            Input::OtherKey => self.pets.change_current(now, |pet| pet.handle_stray_key(now)),
+            Input::KeysLost => self.pets.change_current(now, |pet| pet.give_keys_back(now)),
             Input::Key(_) | Input::MenuRefused => {}
-            Input::FullScreen(covered) => self.behavior.set_full_screens(now, covered),
+            Input::FullScreen(covered) => self.pets.set_full_screens(now, &covered),
             Input::Hotkey(action) => self.handle_hotkey(now, action),
             Input::Chose(action) => self.act(now, action),
-            Input::MovedTo(corner) => self.behavior.handle_moved(now, corner),
+            Input::MovedTo(pet, corner) => {
+                _ = self.pets.change(now, pet, |it| it.handle_moved(now, corner))
+            }
             Input::Minimized(is_minimized) => self.is_minimized = is_minimized,
             Input::FocusChanged => self.focus.note_change(),
-            Input::Monitors(monitors) => self.behavior.set_monitors(now, monitors),
+            Input::Monitors(monitors) => self.pets.set_monitors(now, monitors),
             Input::Appearance(appearance) => {
                 self.appearance = appearance;
                 self.apply_preferences(now);
@@ -81,10 +90,13 @@ impl Core {
         match action {
             // A thread that has gone since the menu was built leads nowhere.
             Action::Visit(id) => self.go(now, Some(&id), None),
-            Action::DismissAll => _ = self.behavior.dismiss(now, None),
+            Action::DismissAll => _ = self.pets.dismiss(now, None),
             Action::Use(name) => self.effects.push_back(Effect::SelectPet(name, None)),
             Action::Resize(resize) => self.resize(now, resize, None),
-            Action::ResetPlace => self.behavior.move_to(now, None),
+            Action::ResetPlace => self.pets.change_main(now, |pet| pet.move_to(now, None)),
+            Action::SetProjectPet(folder, pet) => self.set_project_pet(now, &folder, pet),
+            Action::ResizeProjectPet(id, to) => self.pets.resize_project_pet(now, PetId(id), to),
+            Action::ResetProjectPetPlace(id) => self.pets.reset_place(now, PetId(id)),
             Action::Toggle => self.toggle(now),
             Action::SetMini(mini) => self.set_mini(now, mini, None),
             Action::SetAutostart(on) => self.effects.push_back(Effect::SetAutostart(on)),
@@ -96,7 +108,12 @@ impl Core {
     }
 
     pub(super) fn is_on_screen(&self) -> bool {
-        self.behavior.is_visible() && !self.is_minimized
+        self.pets.is_visible() && !self.is_minimized
+    }
+
+    /// Whether no wait or result is with a pet that is out of sight.
+    pub(super) fn shows_all_news(&self) -> bool {
+        self.pets.shows_all_news() && !self.is_minimized
     }
 
     pub(super) fn toggle(&mut self, now: Instant) {
@@ -107,7 +124,7 @@ impl Core {
         if std::mem::take(&mut self.is_minimized) {
             self.effects.push_back(Effect::ShowAfresh);
         }
-        self.behavior.set_visible(now, visible);
+        self.pets.change_all(now, |pet| pet.set_visible(now, visible));
     }
 
     pub(super) fn set_mini(&mut self, now: Instant, mini: bool, request: Option<RequestId>) {
@@ -117,7 +134,7 @@ impl Core {
     }
 
     pub(super) fn resize(&mut self, now: Instant, resize: Resize, request: Option<RequestId>) {
-        self.behavior.resize(now, resize);
-        self.save(Change::Size(self.behavior.placement().width()), request);
+        self.pets.change_main(now, |pet| pet.resize(now, resize));
+        self.save(Change::Size(self.pets.main().placement().width()), request);
     }
 }

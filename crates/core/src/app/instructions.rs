@@ -66,7 +66,8 @@ impl Core {
 
     pub(super) fn handle_typed(&mut self, now: Instant, prompt: PromptId, text: String) {
         let Some(target) = self.instructions.prompts.get(&prompt).cloned() else { return };
-        match self.behavior.take_text(now, &target, text) {
+        match self.pets.change_holder(now, &target.thread, |pet| pet.take_text(now, &target, text))
+        {
             Ok(Some(kind)) => self.instruct(now, target, kind, Some(prompt)),
             other => {
                 let outcome = other.map(drop).map_err(String::from);
@@ -108,8 +109,11 @@ impl Core {
             (Some(prompt), outcome) => {
                 self.effects.push_back(Effect::ReplyOutcome(prompt, outcome))
             }
-            (None, Err(_)) if self.behavior.has_dialog(&target.thread) => {}
-            (None, Err(cause)) => self.behavior.show_notice(now, &target.thread, &cause),
+            (None, Err(_)) if self.pets.has_dialog(&target.thread) => {}
+            (None, Err(cause)) => {
+                let id = &target.thread;
+                self.pets.change_holder(now, id, |pet| pet.show_notice(now, id, &cause))
+            }
             (None, Ok(())) => {}
         }
     }
@@ -123,7 +127,7 @@ impl Core {
                 Err("The agent has not confirmed it; see its terminal".into()),
             );
         }
-        let mode = match self.behavior.preferences().answering {
+        let mode = match self.pets.preferences().answering {
             _ if self.pet.is_none() => return,
             false => AnsweringMode::Off,
             true if self.is_on_screen() => AnsweringMode::On,

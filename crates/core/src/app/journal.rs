@@ -101,16 +101,16 @@ impl Journal {
 impl Core {
     /// Lists again what an earlier run kept. `threads` are in the order in which they were kept.
     pub(super) fn restore(&mut self, now: Instant, threads: Vec<KeptThread>) {
-        let time = self.behavior.clock().unix_seconds(now);
+        let time = self.pets.clock().unix_seconds(now);
         for thread in threads.into_iter().filter(|thread| thread.age(time) <= WEEK) {
             let id = thread.thread_id();
             let is_followed =
                 |name: &String| self.settings.remotes.iter().any(|it| it.name == *name);
-            let has_moved_on = self.behavior.activities().get(&id).is_some();
+            let has_moved_on = self.pets.activities().get(&id).is_some();
             if !thread.is_cleared && !has_moved_on && thread.host.as_ref().is_none_or(is_followed) {
                 match id.host.clone() {
                     Host::Local => self.follow_report(now, thread.to_report(time), thread.owner),
-                    remote => self.behavior.report(now, remote, thread.to_report(time)),
+                    remote => self.pets.report(now, remote, thread.to_report(time)),
                 }
                 let latest = self.to_keep(&id);
                 let latest =
@@ -126,12 +126,12 @@ impl Core {
     /// Brings the journal up to date, and asks for its changes to be saved. Returns whether a list
     /// of the threads may look different now.
     pub(super) fn update_journal(&mut self, now: Instant) -> bool {
-        let changed = self.behavior.take_changed();
+        let changed = self.pets.take_changed();
         for id in &changed {
             let latest = self.to_keep(id);
             self.journal.update(id, latest);
         }
-        let (journal, is_private) = (&mut self.journal, self.behavior.preferences().privacy);
+        let (journal, is_private) = (&mut self.journal, self.pets.preferences().privacy);
         if std::mem::replace(&mut journal.is_private, is_private) != is_private {
             journal.changes.push(KeptChange::SetPrivate(is_private));
             // The tray must not go on showing titles, even for a moment.
@@ -140,20 +140,20 @@ impl Core {
         if journal.changes.is_empty() {
             return !changed.is_empty();
         }
-        journal.prune(self.behavior.clock().unix_seconds(now));
+        journal.prune(self.pets.clock().unix_seconds(now));
         self.effects.push_back(Effect::Keep(std::mem::take(&mut journal.changes)));
         true
     }
 
     /// What to keep of a listed thread, and when its activity began.
     fn to_keep(&self, id: &ThreadId) -> Option<(KeptThread, Instant)> {
-        let activity = self.behavior.activities().get(id)?;
+        let activity = self.pets.activities().get(id)?;
         let owner = match activity.state {
             State::Review | State::Failed => None,
             State::Waiting => self.owners.get(id)?,
             State::Idle | State::Unreachable | State::Working => return None,
         };
-        let since = self.behavior.clock().unix_seconds(activity.since);
+        let since = self.pets.clock().unix_seconds(activity.since);
         Some((KeptThread::of(activity, since, owner), activity.since))
     }
 }

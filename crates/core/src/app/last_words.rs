@@ -26,7 +26,7 @@ impl Core {
         message: &str,
         subject: Option<Subject>,
     ) {
-        let activities = self.behavior.activities();
+        let activities = self.pets.activities();
         let Some(activity) = activities.get(&ThreadId::local(&id)) else { return };
         let Some(message) = sanitize(message) else { return };
         match activity.state {
@@ -37,7 +37,9 @@ impl Core {
             }
             State::Review => {
                 let details = Details { subject, ..(*activity.details).clone() };
-                self.behavior.describe(now, &ThreadId::local(id), Some(&message), details);
+                let id = ThreadId::local(id);
+                self.pets
+                    .change_holder(now, &id, |pet| pet.describe(now, &id, Some(&message), details));
             }
             _ => {}
         }

@@ -11,6 +11,7 @@ use crate::model::geometry::Point;
 use crate::model::input::Input;
 use crate::model::menu::{Action, Item, Menu, Panel};
 use crate::model::monitor::Monitor;
+use crate::model::scene::PetId;
 use crate::model::sprite::Sprite;
 use crate::pet::index::{PetIndex, PetSummary};
 
@@ -87,35 +88,23 @@ impl Core {
     }
 
     fn thread_items(&self) -> Vec<Item> {
-        menu::thread_items(self.behavior.activities(), self.behavior.preferences().privacy)
+        menu::thread_items(self.pets.activities(), self.pets.preferences().privacy)
     }
 
     /// Rebuilds the pets and the commands if they may have changed, but not while the wheel is
     /// turning. Returns whether it did.
     fn rebuild_rest(&mut self, now: Instant) -> bool {
-        let (model, behavior) = (&mut self.menu, &self.behavior);
-        let (Some(current), Some(index)) = (&self.pet, &model.index) else { return false };
-        let looks @ (width, visible, mini) =
-            (behavior.placement().width(), behavior.is_visible(), behavior.preferences().mini);
-        let is_fresh = model.built_for.as_ref().is_some_and(|it| it.0 == *current && it.1 == looks);
-        if is_fresh || behavior.is_being_sized() {
+        let Some(contents) = self.menu_contents() else { return false };
+        let (current, looks) =
+            (contents.current, (contents.width, contents.visible, contents.mini));
+        let is_fresh =
+            self.menu.built_for.as_ref().is_some_and(|it| it.0 == current && it.1 == looks);
+        if is_fresh || self.pets.main().is_being_sized() {
             return false;
         }
-        let contents = Contents {
-            index,
-            current,
-            recent: &self.state.recent_pets,
-            thumbnails: &model.thumbnails,
-            width,
-            visible,
-            mini,
-            is_quiet: self.state.quiet_until.is_some(),
-            autostart: model.starts_at_login,
-            spare_hotkey: self.desktop.spare_hotkey,
-        };
         let featured: Vec<_> = contents.featured().into_iter().cloned().collect();
-        model.rest = contents.menu();
-        model.built_for = Some((current.clone(), looks));
+        (self.menu.rest, self.menu.built_for) = (contents.menu(), Some((current.into(), looks)));
+        let model = &mut self.menu;
 
         // A pet whose files have changed has a new summary, even if it reads the same.
         let is_new =
@@ -129,9 +118,39 @@ impl Core {
         true
     }
 
-    pub(super) fn open_menu(&mut self, at: Point) {
-        if let Some(monitor) = self.behavior.placement().monitor_near(at) {
-            let menu = self.menu.below(&self.thread_items());
+    /// `None` until the first pet and the list of pets have come.
+    fn menu_contents(&self) -> Option<Contents<'_>> {
+        Some(Contents {
+            index: self.menu.index.as_ref()?,
+            current: self.pet.as_ref()?,
+            recent: &self.state.recent_pets,
+            thumbnails: &self.menu.thumbnails,
+            width: self.pets.main().placement().width(),
+            visible: self.pets.is_visible(),
+            mini: self.pets.preferences().mini,
+            is_quiet: self.state.quiet_until.is_some(),
+            autostart: self.menu.starts_at_login,
+            spare_hotkey: self.desktop.spare_hotkey,
+        })
+    }
+
+    /// The menu for a click at this point, on one pet or its cards.
+    fn menu_at(&self, id: PetId, at: Point) -> Menu {
+        let (threads, contents) = (self.thread_items(), self.menu_contents());
+        match self.pets.project_pets().find(|pet| pet.id == id).zip(contents) {
+            Some((pet, contents)) => {
+                [threads, self.project_pet_rows(pet, &contents)].concat().into()
+            }
+            None => {
+                let for_card = contents.and_then(|contents| self.card_rows(at, &contents));
+                self.menu.below(&Vec::from_iter(for_card.into_iter().flatten().chain(threads)))
+            }
+        }
+    }
+
+    pub(super) fn open_menu(&mut self, pet: PetId, at: Point) {
+        if let Some(monitor) = self.pets.main().placement().monitor_near(at) {
+            let menu = self.menu_at(pet, at);
             self.popup = PopupState::Opening(menu.clone(), at, monitor.clone());
             self.effects.push_back(Effect::OpenMenu(menu, at));
         }

@@ -18,10 +18,12 @@ mod memory_trim;
 mod menus;
 mod overview;
 mod owners;
+mod project_menus;
 mod remotes;
 mod reports;
 mod requests;
 mod state_changes;
+mod status;
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -38,10 +40,12 @@ use self::menus::{MenuModel, PopupState};
 use self::overview::OverviewClients;
 use self::owners::Owners;
 use crate::behavior::{Behavior, BehaviorEffect, tips};
+use crate::group::{GroupEffect, PetGroup};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::input::Appearance;
 use crate::model::menu::{Panel, Resize};
 use crate::model::preferences::Preferences;
+use crate::model::scene::PetId;
 use crate::pet::choice::LoadReason;
 use crate::protocol::Request;
 use crate::settings::state::PersistentState;
@@ -49,7 +53,7 @@ use crate::settings::{Change, Settings};
 
 /// Every rule of the resident pet.
 pub struct Core {
-    behavior: Behavior,
+    pets: PetGroup,
     settings: Settings,
     state: PersistentState,
     appearance: Appearance,
@@ -94,7 +98,7 @@ impl Core {
         display: Option<String>,
     ) -> Self {
         let mut core = Self {
-            behavior: Behavior::new(now, settings.size, state.places.clone()),
+            pets: PetGroup::new(now, settings.size, &state),
             settings,
             state,
             appearance: Appearance::default(),
@@ -123,6 +127,7 @@ impl Core {
             effects: VecDeque::new(),
         };
         core.apply_preferences(now);
+        core.pets.set_projects(now, &core.settings);
         core
     }
 
@@ -130,7 +135,7 @@ impl Core {
         if !matches!(
             event,
             Event::Tick
-                | Event::CardsDrawn(_)
+                | Event::CardsDrawn(..)
                 | Event::Clock(_)
                 | Event::Input(_)
                 | Event::TurnEnded
@@ -139,7 +144,7 @@ impl Core {
         }
         match event {
             Event::Tick => self.handle_tick(now),
-            Event::Seed(seed) => return self.behavior.set_seed(seed),
+            Event::Seed(seed) => return self.pets.set_seed(seed),
             Event::Clock(time) => return self.set_clock(now, time),
             Event::Input(input) => self.handle_input(now, input),
             Event::Desktop(status) => {
@@ -158,31 +163,33 @@ impl Core {
             Event::ProcessEnded(pid) => self.handle_process_end(now, pid),
             Event::SettingsEdited { before, after } => self.apply_settings(now, &before, *after),
             Event::SettingsDoubt(doubt) => {
-                self.behavior.set_alert(now, doubt.map(|doubt| tips::staying_private(&doubt)));
+                let alert = doubt.map(|doubt| tips::staying_private(&doubt));
+                self.pets.change_main(now, |pet| pet.set_alert(now, alert));
             }
             Event::Autostart(is_on) => self.menu.set_autostart(is_on),
-            Event::AutostartEntryKept => self.behavior.show_tip(now, tips::autostart_entry_kept()),
+            Event::AutostartEntryKept => self.pets.show_tip(now, tips::autostart_entry_kept()),
             Event::Pets { index, watch_failure } => {
+                self.pets.set_index(now, index.clone());
                 self.menu.set_index(index);
                 self.watch_failure = watch_failure;
             }
             Event::PetLoaded(pet) => self.show_pet(now, pet),
+            Event::ProjectPetLoaded(ticket, loaded) => self.pets.handle_loaded(now, ticket, loaded),
+            Event::FoldersFound(found) => self.pets.handle_folders(now, found),
             Event::Thumbnail(name, sprite) => self.menu.set_thumbnail(name, sprite),
-            Event::HotkeyChecked(hotkey) => self.behavior.show_tip(now, tips::greeting(hotkey)),
-            Event::FocusChecked(found) => self.focus.note_answer(now, found, &mut self.behavior),
-            Event::TitlesChecked(found) => {
-                self.approvals.note_answer(now, found, &mut self.behavior)
-            }
+            Event::HotkeyChecked(hotkey) => self.pets.show_tip(now, tips::greeting(hotkey)),
+            Event::FocusChecked(found) => self.focus.note_answer(now, found, &mut self.pets),
+            Event::TitlesChecked(found) => self.approvals.note_answer(now, found, &mut self.pets),
             Event::Visited(activity, result) => {
                 self.show_if_click_failed(now, &activity, result.is_err());
                 self.finish_visit(now, &activity, result)
             }
             Event::NotificationClicked(id) => self.handle_notification_click(now, &id),
             Event::MenuOpened(measure) => self.popup.finish_opening(measure),
-            Event::CardsDrawn(since) => return self.behavior.handle_cards_drawn(now, since),
+            Event::CardsDrawn(pet, since) => return self.pets.handle_cards_drawn(now, pet, since),
             Event::Typed(prompt, text) => self.handle_typed(now, prompt, text),
             Event::PromptClosed(prompt) => self.instructions.forget_prompt(prompt),
-            Event::Fonts(measure) => self.behavior.set_measure(now, measure),
+            Event::Fonts(measure) => self.pets.set_measure(now, measure),
             Event::TurnEnded => self.trim_if_due(now),
             Event::MemoryFreed => {}
             Event::Quit => self.quit(now),
@@ -197,10 +204,10 @@ impl Core {
     /// When to send the next [`Event::Tick`]. A hidden pet needs one only for work that goes on unseen.
     pub fn poll_timeout(&self) -> Option<Instant> {
         let deadlines = [
-            self.behavior.poll_timeout(),
+            self.pets.poll_timeout(),
             self.popup.poll_timeout(),
-            self.trim.poll_timeout().filter(|_| self.behavior.is_visible()),
-            self.focus.poll_timeout(&self.behavior).filter(|_| self.shows_threads()),
+            self.trim.poll_timeout().filter(|_| self.pets.is_visible()),
+            self.focus.poll_timeout(&self.pets).filter(|_| self.shows_threads()),
             self.approvals.poll_timeout(),
             self.state_changes_timeout(),
             self.alerts_timeout(),
@@ -210,9 +217,14 @@ impl Core {
         deadlines.into_iter().flatten().min()
     }
 
-    /// The pet on screen, with its Scene and its cards.
+    /// The main pet, with its Scene and its cards.
     pub fn behavior(&self) -> &Behavior {
-        &self.behavior
+        self.pets.main()
+    }
+
+    /// All the pets.
+    pub fn pets(&self) -> &PetGroup {
+        &self.pets
     }
 
     pub fn settings(&self) -> &Settings {
@@ -236,22 +248,24 @@ impl Core {
     /// Whether text shows, or may at any moment. Otherwise the fonts can be dropped.
     pub fn needs_fonts(&self) -> bool {
         !matches!(self.popup, PopupState::Closed)
-            || !self.behavior.layout().cards.is_empty()
-            || self.behavior.is_being_handled()
+            || self
+                .pets
+                .iter()
+                .any(|(_, pet)| !pet.layout().cards.is_empty() || pet.is_being_handled())
     }
 
     /// Whether the pet or a notification is telling of threads.
     fn shows_threads(&self) -> bool {
-        self.behavior.is_visible() || self.alerts.schedule.has_notification()
+        self.pets.is_visible() || self.alerts.schedule.has_notification()
     }
 
     fn handle_tick(&mut self, now: Instant) {
-        self.behavior.handle_timeout(now);
+        self.pets.handle_timeout(now);
         self.popup.handle_timeout(now);
     }
 
     fn trim_if_due(&mut self, now: Instant) {
-        if self.trim.take_turn(now, !self.behavior.is_visible()) {
+        if self.trim.take_turn(now, !self.pets.is_visible()) {
             self.effects.push_back(Effect::TrimMemory);
         }
     }
@@ -261,13 +275,13 @@ impl Core {
         self.greet_once();
         self.take_behavior_effects(now);
         self.announce_state_changes(now);
-        if !self.behavior.is_visible() {
+        if !self.pets.is_visible() {
             self.popup = PopupState::Closed;
         }
         self.update_alerts(now);
         let is_shown = self.shows_threads();
-        self.effects.extend(self.focus.next(now, &self.behavior, is_shown).map(Effect::CheckFocus));
-        self.effects.extend(self.approvals.next(now, &self.behavior).map(Effect::CheckTitles));
+        self.effects.extend(self.focus.next(now, &self.pets, is_shown).map(Effect::CheckFocus));
+        self.effects.extend(self.approvals.next(now, &self.pets).map(Effect::CheckTitles));
         self.follow_instructions(now);
         let has_news = self.update_journal(now);
         if has_news {
@@ -277,23 +291,34 @@ impl Core {
     }
 
     fn take_behavior_effects(&mut self, now: Instant) {
-        while let Some(effect) = self.behavior.poll_effect() {
+        while let Some(effect) = self.pets.poll_effect() {
             match effect {
-                BehaviorEffect::SaveSize(width) => self.save(Change::Size(width), None),
-                BehaviorEffect::SavePlaces(places) if places == self.state.places => {}
-                BehaviorEffect::SavePlaces(places) => {
-                    self.change_state(|state| state.places = places)
-                }
-                BehaviorEffect::CutFrames(width) => {
-                    self.effects.push_back(Effect::CutFrames(width))
-                }
-                BehaviorEffect::Visit(thread) => self.effects.push_back(Effect::Visit(thread)),
-                BehaviorEffect::Instruct(target, kind) => self.instruct(now, target, kind, None),
-                BehaviorEffect::OpenReply(target, heading) => self.open_reply(target, heading),
-                BehaviorEffect::OpenMenu(at) => {
-                    self.behavior.give_keys_back(now);
-                    self.open_menu(at)
-                }
+                GroupEffect::Pet(pet, effect) => self.take_pet_effect(now, pet, effect),
+                GroupEffect::LookAtFolders(it) => self.effects.push_back(Effect::LookAtFolders(it)),
+                GroupEffect::LoadPets(it) => self.effects.push_back(Effect::LoadProjectPets(it)),
+                GroupEffect::SaveProjects(saved) if saved == self.state.projects => {}
+                GroupEffect::SaveProjects(saved) => self.change_state(|it| it.projects = saved),
+            }
+        }
+    }
+
+    /// Only the main pet's size, places and frames come here.
+    fn take_pet_effect(&mut self, now: Instant, pet: PetId, effect: BehaviorEffect) {
+        match effect {
+            BehaviorEffect::SaveSize(width) => self.save(Change::Size(width), None),
+            BehaviorEffect::SavePlaces(places) if places == self.state.places => {}
+            BehaviorEffect::SavePlaces(places) => self.change_state(|state| state.places = places),
+            BehaviorEffect::CutFrames(width) => self.effects.push_back(Effect::CutFrames(width)),
+            BehaviorEffect::Visit(thread) => {
+                // Only the group knows the names of the other pets' threads.
+                let thread = self.pets.sought(&thread.activity);
+                self.effects.push_back(Effect::Visit(Box::new(thread)))
+            }
+            BehaviorEffect::Instruct(target, kind) => self.instruct(now, target, kind, None),
+            BehaviorEffect::OpenReply(target, heading) => self.open_reply(target, heading),
+            BehaviorEffect::OpenMenu(at) => {
+                self.pets.change_current(now, |pet| pet.give_keys_back(now));
+                self.open_menu(pet, at)
             }
         }
     }
@@ -301,7 +326,7 @@ impl Core {
     fn show_pet(&mut self, now: Instant, LoadedPet { name, frames, reason, request }: LoadedPet) {
         let before = self.pet.replace(name.clone());
         let is_new = before.as_ref() != Some(&name) && reason != LoadReason::Renamed;
-        self.behavior.set_frames(now, frames, is_new || reason == LoadReason::UserSelected);
+        self.pets.set_main_frames(now, &name, frames, is_new || reason == LoadReason::UserSelected);
         let is_named_in_settings = reason == LoadReason::Renamed && self.settings.pet.is_some();
         if reason == LoadReason::UserSelected || is_named_in_settings {
             self.settings.pet = Some(name.clone());
@@ -332,9 +357,10 @@ impl Core {
             self.effects.push_back(Effect::SetAgentHomes(after.agent_homes.clone()));
         }
         if after.size != before.size {
-            self.behavior.resize(now, Resize::To(after.size));
+            self.pets.change_main(now, |pet| pet.resize(now, Resize::To(after.size)));
         }
         self.settings = after;
+        self.pets.set_projects(now, &self.settings);
         if self.pet.is_some() {
             self.follow_remotes(now);
         }
@@ -343,13 +369,13 @@ impl Core {
 
     fn apply_preferences(&mut self, now: Instant) {
         let reduced_motion = self.settings.reduced_motion.unwrap_or(self.appearance.reduced_motion);
-        self.behavior
-            .set_preferences(now, Preferences { reduced_motion, ..self.settings.preferences });
+        let preferences = Preferences { reduced_motion, ..self.settings.preferences };
+        self.pets.change_all(now, |pet| pet.set_preferences(now, preferences));
     }
 
     /// The greeting names the hotkey only if it works, so the desktop is asked first.
     fn greet_once(&mut self) {
-        if self.state.greeted || self.pet.is_none() || !self.behavior.is_visible() {
+        if self.state.greeted || self.pet.is_none() || !self.pets.main().is_visible() {
             return;
         }
         self.change_state(|state| state.greeted = true);
@@ -358,7 +384,7 @@ impl Core {
 
     /// Saves what was still waiting for a timer, and then asks to end.
     fn quit(&mut self, now: Instant) {
-        self.behavior.handle_quit(now);
+        self.pets.change_all(now, |pet| pet.handle_quit(now));
         self.take_behavior_effects(now);
         self.effects.push_back(Effect::Quit);
     }

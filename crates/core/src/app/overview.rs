@@ -41,8 +41,8 @@ impl Core {
     }
 
     fn send_overview(&mut self, now: Instant, id: RequestId) {
-        let (activities, clock) = (self.behavior.activities(), self.behavior.clock());
-        let is_private = self.behavior.preferences().privacy;
+        let (activities, clock) = (self.pets.activities(), self.pets.clock());
+        let is_private = self.pets.preferences().privacy;
         let entry = |key: String, thread: KeptThread| {
             let can_visit = thread.location != SessionLocation::Unknown;
             let thread = KeptThread { location: SessionLocation::Unknown, owner: None, ..thread };
@@ -64,7 +64,7 @@ impl Core {
 
     /// The last result of a thread that is no longer listed.
     pub(super) fn past_result(&self, now: Instant, id: &str) -> Option<Activity> {
-        let time = self.behavior.clock().unix_seconds(now);
+        let time = self.pets.clock().unix_seconds(now);
         let (_, kept) = self.journal.results(time).find(|(_, it)| it.id == id)?;
         let mut alone = ActivityList::default();
         alone.report_from(now, kept.thread_id().host, kept.to_report(time));

@@ -51,7 +51,7 @@ impl Core {
         let count = known.len();
         for (name, _) in known.extract_if(.., |_, status| !wanted.contains(&status.remote)) {
             ending.push(Arc::clone(&name));
-            self.behavior.forget_host(now, &Host::Remote(name));
+            self.pets.change_main(now, |pet| pet.forget_host(now, &Host::Remote(name)));
         }
         if (count, known.len()) != (wanted.len(), wanted.len()) {
             for remote in wanted {
@@ -77,14 +77,16 @@ impl Core {
         match event {
             LinkEvent::Connected(version) => {
                 status.link = Ok(version);
-                self.behavior.regain_host(now, &host);
+                self.pets.change_main(now, |pet| pet.regain_host(now, &host));
             }
-            LinkEvent::CaughtUp => self.behavior.drop_unreachable(now, &host),
+            LinkEvent::CaughtUp => {
+                self.pets.change_main(now, |pet| pet.drop_unreachable(now, &host))
+            }
             LinkEvent::Located(..) => {}
             LinkEvent::Lost(cause) => {
                 status.link = Err(format!("can’t be reached: {cause}"));
                 status.sources.clear();
-                self.behavior.lose_host(now, &host);
+                self.pets.change_main(now, |pet| pet.lose_host(now, &host));
             }
             LinkEvent::Agent(AgentEvent::Source(source)) => {
                 status.sources.insert(source.topic.name().into(), source);
@@ -94,7 +96,7 @@ impl Core {
             LinkEvent::Missed(report) => {
                 let id = ThreadId { host: host.clone(), key: report.id.clone() };
                 self.handle_agent(now, host, AgentEvent::Report(report));
-                self.behavior.note_missed(now, &id);
+                self.pets.note_missed(now, &id);
             }
             LinkEvent::Ended => {}
         }

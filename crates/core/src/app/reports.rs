@@ -12,21 +12,26 @@ impl Core {
         match event {
             AgentEvent::Report(report) => {
                 let report = self.approvals.note_report(now, &host, report);
-                self.behavior.report_from_adapter(now, host, report)
+                self.pets.report_from_adapter(now, host, report)
             }
             AgentEvent::Retitle { id, title } => {
-                self.behavior.retitle(now, &ThreadId { host, key: id }, &title)
+                let id = ThreadId { host, key: id };
+                self.pets.change_holder(now, &id, |pet| pet.retitle(now, &id, &title))
             }
             AgentEvent::Describe { id, message, details } => {
                 let id = ThreadId { host, key: id };
                 self.approvals.note_description(&id, &message, &details);
-                self.behavior.describe(now, &id, message.as_deref(), *details)
+                self.pets.change_holder(now, &id, |pet| {
+                    pet.describe(now, &id, message.as_deref(), *details)
+                })
             }
             AgentEvent::Dialog { id, dialog } => {
-                self.behavior.set_dialog(now, &ThreadId { host, key: id }, dialog.map(|it| *it))
+                let id = ThreadId { host, key: id };
+                self.pets
+                    .change_holder(now, &id, |pet| pet.set_dialog(now, &id, dialog.map(|it| *it)))
             }
             AgentEvent::Steering { id, steering } => {
-                self.behavior.set_steering(now, ThreadId { host, key: id }, steering)
+                self.pets.set_steering(now, ThreadId { host, key: id }, steering)
             }
             AgentEvent::Outcome(id, outcome) if self.instructions.is_for(id, &host) => {
                 self.handle_outcome(now, id, outcome)
@@ -41,12 +46,12 @@ impl Core {
             AgentEvent::CodexNeedsHook if self.state.has_offered_codex_hook => {}
             AgentEvent::CodexNeedsHook => {
                 self.change_state(|state| state.has_offered_codex_hook = true);
-                self.behavior.show_tip(now, tips::connect_codex());
+                self.pets.show_tip(now, tips::connect_codex());
             }
             AgentEvent::ClaudeNeedsHook if self.state.has_offered_claude_hook => {}
             AgentEvent::ClaudeNeedsHook => {
                 self.change_state(|state| state.has_offered_claude_hook = true);
-                self.behavior.show_tip(now, tips::connect_claude());
+                self.pets.show_tip(now, tips::connect_claude());
             }
         }
     }
@@ -58,8 +63,7 @@ impl Core {
     ) -> Result<(), String> {
         let (mut report, pid) = report.checked()?;
         // A script must not put its own words around an agent's request.
-        if report.state == State::Waiting && self.behavior.has_dialog(&ThreadId::local(&report.id))
-        {
+        if report.state == State::Waiting && self.pets.has_dialog(&ThreadId::local(&report.id)) {
             return Ok(());
         }
         let (words, answer) = self.early_last_words.take(&report.id, report.state).unzip();
@@ -72,7 +76,7 @@ impl Core {
     pub(super) fn handle_process_end(&mut self, now: Instant, pid: u32) {
         self.effects.push_back(Effect::UnwatchProcess(pid));
         for ThreadId { host, key } in self.owners.remove(pid) {
-            self.behavior.report(
+            self.pets.report(
                 now,
                 host,
                 Report { id: key, state: State::Idle, ..Report::default() },
@@ -88,14 +92,14 @@ impl Core {
             let pid = self.owners.get(&activity.id).or(is_finished.then_some(None))?;
             Some(HandedOver { report: activity.to_report(now), pid })
         };
-        let all = self.behavior.activities().ranked().iter().rev();
+        let all = self.pets.activities().ranked().iter().rev();
         all.filter(|it| !it.is_seen() && it.id.host == Host::Local).filter_map(hand_over).collect()
     }
 
     pub(super) fn inherit(&mut self, now: Instant, activities: Vec<HandedOver>) {
         for HandedOver { report, pid } in activities {
             // The other pet has also saved its results and waits, and those are restored first.
-            let restored = self.behavior.activities().get(&ThreadId::local(&report.id));
+            let restored = self.pets.activities().get(&ThreadId::local(&report.id));
             if restored.is_none_or(|activity| activity.state != report.state) {
                 self.follow_report(now, report, pid);
             }
@@ -105,7 +109,7 @@ impl Core {
     /// Takes a report from this computer, where `pid` can be watched.
     pub(super) fn follow_report(&mut self, now: Instant, report: Report, pid: Option<u32>) {
         let id = ThreadId::local(&report.id);
-        self.behavior.report(now, Host::Local, report);
-        self.effects.extend(self.owners.note_report(self.behavior.activities(), id, pid));
+        self.pets.report(now, Host::Local, report);
+        self.effects.extend(self.owners.note_report(self.pets.activities(), id, pid));
     }
 }

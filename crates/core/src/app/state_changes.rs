@@ -6,10 +6,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::requests::activity_status;
+use super::status::activity_status;
 use super::{Core, Effect};
 use crate::activity::{Activity, Attention, State, ThreadId};
-use crate::behavior::Behavior;
+use crate::group::PetGroup;
 use crate::protocol::{ActivityStatus, StateChange};
 
 /// A state that had lasted this long when it was found is not news.
@@ -46,8 +46,8 @@ impl StateChanges {
         self.held.push_back(HeldChange { activity, previous, found_at: now });
     }
 
-    fn find(&mut self, now: Instant, behavior: &Behavior) {
-        let list = behavior.activities();
+    fn find(&mut self, now: Instant, pets: &PetGroup) {
+        let list = pets.activities();
         let states = State::ALL.into_iter().chain([State::Unreachable]);
         let newest = states.filter_map(|state| list.in_state(state).next());
         let mark = (list.ranked().len(), newest.map(|it| it.serial).max());
@@ -76,10 +76,10 @@ impl StateChanges {
     }
 
     /// The oldest change, unless it still waits for a check of the focus.
-    fn next(&mut self, now: Instant, behavior: &Behavior) -> Option<StateChange> {
+    fn next(&mut self, now: Instant, pets: &PetGroup) -> Option<StateChange> {
         let HeldChange { activity, found_at, .. } = self.held.front_mut()?;
         let is_same = |it: &&Activity| (it.state, it.since) == (activity.state, activity.since);
-        let listed = behavior.activities().get(&activity.id).filter(is_same);
+        let listed = pets.activities().get(&activity.id).filter(is_same);
         let can_check = activity.state > State::Working && activity.can_be_looked_at();
         if let Some(listed) = listed {
             if can_check && listed.attention == Attention::Unchecked && now < *found_at + FOCUS_WAIT
@@ -90,13 +90,13 @@ impl StateChanges {
         }
         let HeldChange { activity, previous, found_at } = self.held.pop_front()?;
         let is_checked = can_check && activity.attention != Attention::Unchecked;
-        let looked_at = is_checked.then(|| behavior.is_looked_at(&activity));
-        let mut activity = activity_status(activity, behavior.preferences().privacy);
+        let looked_at = is_checked.then(|| pets.is_looked_at(&activity));
+        let mut activity = activity_status(activity, pets.preferences().privacy);
         if activity.state == State::Idle {
             activity = ActivityStatus { message: None, details: None, ..activity };
         }
-        let time = behavior.clock().unix_seconds(found_at);
-        Some(StateChange { activity, previous, time, away: behavior.is_away(), looked_at })
+        let time = pets.clock().unix_seconds(found_at);
+        Some(StateChange { activity, previous, time, away: pets.is_away(), looked_at })
     }
 }
 
@@ -107,8 +107,8 @@ impl Core {
             return;
         }
         let changes = self.state_changes.get_or_insert_with(|| StateChanges::new(now));
-        changes.find(now, &self.behavior);
-        while let Some(change) = changes.next(now, &self.behavior) {
+        changes.find(now, &self.pets);
+        while let Some(change) = changes.next(now, &self.pets) {
             self.effects.push_back(Effect::RunOnEvent(Box::new(change)));
         }
     }

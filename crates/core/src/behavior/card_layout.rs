@@ -3,9 +3,11 @@
 //! They stack away from the pet, upwards or downwards as there is more room. A pet too tall for
 //! either gets them at its side. Lengths are logical pixels.
 
+use super::card_lanes::{Lane, LaneSearch, LastLane, Neighbours};
 use crate::activity::State;
 use crate::activity::card::{
-    BADGE_HEIGHT, Badge, CARD_WIDTH, COUNT_WIDTH, Card, CardContent, CardLayout, OPEN_WIDTH, SHADOW,
+    BADGE_HEIGHT, Badge, CARD_WIDTH, COUNT_WIDTH, Card, CardContent, CardLayout, OPEN_WIDTH,
+    SHADOW, TAG_SIZE,
 };
 use crate::model::geometry::{Point, Rect, Size, scaled};
 
@@ -21,6 +23,7 @@ pub const GAP: i32 = SHADOW;
 #[derive(Debug, Clone, Copy)]
 pub struct LayoutContext {
     pub pet: Rect,
+    pub tag: Option<Rect>,
     pub work_area: Rect,
     pub scale: f64,
     /// The badge stands in for the pet.
@@ -44,6 +47,10 @@ pub struct Arrangement {
     pub more: Option<Rect>,
     /// All that an open card may cover. The pet and the badge are outside it.
     column: Rect,
+    /// Where the stack starts, if other pets keep it from its usual place.
+    pub lane: Option<Lane>,
+    /// Whether other pets' cards leave no room for any of these.
+    pub is_crowded_out: bool,
 }
 
 impl Arrangement {
@@ -67,6 +74,21 @@ pub fn badge_size(counts: usize) -> Size {
     Size::new((COUNT_WIDTH * counts as i32 + BADGE_PADDING).max(BADGE_HEIGHT), BADGE_HEIGHT)
 }
 
+/// The room for a badge with this many counts.
+pub fn badge_room(around: LayoutContext, counts: usize) -> Rect {
+    Stack::new(around).push(badge_size(counts))
+}
+
+/// The tag is under the pet. At the bottom of the screen it covers the pet's feet, but never a badge
+/// that stands in for the pet.
+pub fn tag_bounds(pet: Rect, work_area: Rect, scale: f64, is_mini: bool) -> Rect {
+    let (width, height) = (scaled(TAG_SIZE.width, scale), scaled(TAG_SIZE.height, scale));
+    let gap = if is_mini { scaled(GAP, scale) / 2 } else { 0 };
+    let goes_above = is_mini && pet.bottom() + gap + height > work_area.bottom();
+    let y = if goes_above { pet.y - gap - height } else { pet.bottom() + gap };
+    Rect::new(pet.center().x - width / 2, y, width, height).slid_into(work_area)
+}
+
 /// The pet, made as wide as the cards above or below it. Both are in logical pixels here.
 pub fn with_room_for_cards(pet: Rect, work_area: Rect) -> Rect {
     let cards = Rect { x: pet.center().x - CARD_WIDTH / 2, width: CARD_WIDTH, ..pet };
@@ -79,6 +101,7 @@ pub fn layout(
     counts: Vec<(State, usize)>,
     mut faces: Vec<CardContent>,
     mut unseen: usize,
+    (neighbours, last): (&Neighbours, LastLane),
 ) -> Arrangement {
     let mut stack = Stack::new(around);
     let bounds = if around.is_mini {
@@ -86,7 +109,7 @@ pub fn layout(
     } else {
         (!counts.is_empty()).then(|| stack.push(badge_size(counts.len())))
     };
-    let column = stack.column(around.pet);
+    let mut column = stack.column(around.pet);
     if around.is_dragged {
         (faces, unseen) = (Vec::new(), 0);
     }
@@ -94,6 +117,20 @@ pub fn layout(
         let sizes = faces.iter().map(card_size).chain((unseen > 0).then_some(MORE));
         sizes.map(|size| scaled(size.height, around.scale) + scaled(GAP, around.scale)).sum::<i32>()
     };
+    let (mut lane, mut is_crowded_out) = (None, false);
+    if !faces.is_empty() && *neighbours != Neighbours::default() {
+        let first = height(&faces[..1], unseen + faces.len() - 1);
+        let least = first.min(scaled(USUAL_HEIGHT + MORE.height + 2 * GAP, around.scale));
+        let needs = [least, first, height(&faces, unseen)];
+        let search = stack.lane_search(around, bounds, needs);
+        match search.run(neighbours, last) {
+            Some((found, free)) => {
+                stack.move_to(found, search.width, free);
+                (lane, column) = (Some(found).filter(|it| *it != search.usual), free);
+            }
+            None => (faces, unseen, is_crowded_out) = (Vec::new(), 0, true),
+        }
+    }
     while faces.len() > 1 && height(&faces, unseen) > stack.room() {
         unseen += usize::from(faces.pop().is_some_and(|face| face.id.is_some()));
     }
@@ -108,9 +145,16 @@ pub fn layout(
     cards.extend((unseen > 0).then_some((more, Card::More(unseen))));
     // On a screen with no room beside the pet, it must still be there to be grabbed.
     cards.retain(|(rect, _)| !rect.contains(around.pet.center()));
+    if cards
+        .iter()
+        .any(|it| neighbours.cards.iter().any(|other| other.intersection(it.0).is_some()))
+    {
+        (cards, is_crowded_out) = (Vec::new(), true);
+    }
     let badge = bounds.map(|bounds| Badge { bounds, counts });
-    let layout = CardLayout { badge, cards, scale: around.scale, goes_up: stack.goes_up };
-    Arrangement { layout, more: has_room.then_some(more), column }
+    let layout =
+        CardLayout { badge, tag: None, cards, scale: around.scale, goes_up: stack.goes_up };
+    Arrangement { layout, more: has_room.then_some(more), column, lane, is_crowded_out }
 }
 
 fn card_size(face: &CardContent) -> Size {
@@ -126,7 +170,9 @@ struct Stack {
 }
 
 impl Stack {
-    fn new(LayoutContext { pet, work_area, scale, .. }: LayoutContext) -> Self {
+    fn new(LayoutContext { pet, tag, work_area, scale, .. }: LayoutContext) -> Self {
+        let tagged = tag.map_or(pet, |tag| pet.union(tag));
+        let pet = Rect { y: tagged.y, height: tagged.height, ..pet };
         let gap = scaled(GAP, scale);
         let area = work_area.grown(-gap);
         let (above, below) = (pet.y - area.y, area.bottom() - pet.bottom());
@@ -143,6 +189,34 @@ impl Stack {
             )
         };
         Self { area, scale, next, goes_up }
+    }
+
+    fn lane_search(
+        &self,
+        around: LayoutContext,
+        badge: Option<Rect>,
+        needs: [i32; 3],
+    ) -> LaneSearch {
+        let Self { area, scale, next, goes_up } = *self;
+        let width = scaled(CARD_WIDTH, scale).min(area.width);
+        let left = Rect::new(next.x - width / 2, area.y, width, 0).slid_into(area).x;
+        let usual = Lane { left, start: next.y, goes_up };
+        let own = around.tag.into_iter().chain(badge).collect();
+        LaneSearch {
+            usual,
+            pet: around.pet,
+            own,
+            area,
+            width,
+            gap: scaled(GAP, scale),
+            scale,
+            needs,
+        }
+    }
+
+    /// Goes on in a lane of this width, which has this free space around it.
+    fn move_to(&mut self, Lane { left, start, goes_up }: Lane, width: i32, free: Rect) {
+        (self.next, self.goes_up, self.area) = (Point::new(left + width / 2, start), goes_up, free);
     }
 
     fn room(&self) -> i32 {

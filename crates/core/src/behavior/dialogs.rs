@@ -28,7 +28,25 @@ pub struct OpenDialog {
     pub is_revealed: bool,
 }
 
+/// All that is kept for one thread's wait.
+pub struct ThreadDialog(Option<OpenDialog>, Option<String>);
+
 impl Dialogs {
+    /// What a new pet starts with. Every pet knows what can be steered, since a thread that is not
+    /// listed is no pet's yet.
+    pub fn with_steering_only(&self) -> Self {
+        Self { steering: self.steering.clone(), ..Self::default() }
+    }
+
+    pub fn take(&mut self, id: &ThreadId) -> ThreadDialog {
+        ThreadDialog(self.open.remove(id), self.folders.remove(id))
+    }
+
+    pub fn put(&mut self, id: &ThreadId, ThreadDialog(open, folder): ThreadDialog) {
+        self.open.extend(open.map(|open| (id.clone(), open)));
+        self.folders.extend(folder.map(|folder| (id.clone(), folder)));
+    }
+
     pub fn get(&self, id: &ThreadId) -> Option<&OpenDialog> {
         self.open.get(id)
     }

@@ -10,7 +10,7 @@ use super::animator::{AnimationRequest, Animator};
 use crate::model::geometry::Rect;
 
 /// The monitors that a full-screen app covers.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct FullScreens {
     covered: Vec<Rect>,
     /// Those of `covered` where the pet is wanted anyway.

@@ -65,8 +65,7 @@ impl Behavior {
         else {
             return;
         };
-        let badge = self.layout().badge.as_ref().map(|badge| badge.bounds);
-        let is_on_pet_or_badge = badge.into_iter().chain([pet]).any(|it| it.contains(point));
+        let is_on_pet_or_badge = self.layout().handles().chain([pet]).any(|it| it.contains(point));
         match self.cards.target_at(point) {
             Some(target) => self.pressed_card = Some(target),
             None if is_on_pet_or_badge => self.pointer.press(point, pet),

@@ -68,6 +68,7 @@ fn thread_label(activity: &Activity, is_private: bool) -> String {
 }
 
 /// Everything that the rest of the menu is built from.
+#[derive(Clone, Copy)]
 pub struct Contents<'a> {
     pub index: &'a PetIndex,
     pub current: &'a str,
@@ -102,6 +103,12 @@ impl Contents<'_> {
     }
 
     pub fn menu(&self) -> Menu {
+        let choose = Item::action("Choose a pet…", Action::Open(AppWindowKind::Pets));
+        [self.pet_items(), vec![choose], self.command_items("Back to the corner")].concat().into()
+    }
+
+    /// The rows that choose a pet.
+    pub fn pet_items(&self) -> Vec<Item> {
         let featured = self.featured();
         let mut items: Vec<_> = featured
             .iter()
@@ -116,8 +123,12 @@ impl Contents<'_> {
         if !rest.is_empty() {
             items.push(Item::new("More pets", Kind::Submenu(self.alphabetical(&rest))));
         }
-        items.extend([
-            Item::action("Choose a pet…", Action::Open(AppWindowKind::Pets)),
+        items
+    }
+
+    /// The rows that follow the pets. `reset_place` is the label of the one that moves the pet back.
+    pub fn command_items(&self, reset_place: &str) -> Vec<Item> {
+        vec![
             Item::separator(),
             Item::action("Ask…", Action::Open(AppWindowKind::Ask)),
             Item::new("Size", Kind::Submenu(self.sizes())),
@@ -126,7 +137,7 @@ impl Contents<'_> {
                 ..Item::action("Only the badge and cards", Action::SetMini(!self.mini))
             },
             crate::alerts::quiet_menu(self.is_quiet),
-            Item::action("Back to the corner", Action::ResetPlace),
+            Item::action(reset_place, Action::ResetPlace),
             Item::action(self.toggle_label(), Action::Toggle),
             Item::separator(),
             Item::action("Activity…", Action::Open(AppWindowKind::Activity)),
@@ -137,8 +148,7 @@ impl Contents<'_> {
             },
             Item::action("Open the pets folder", Action::OpenPetsFolder),
             Item::action("Quit", Action::Quit),
-        ]);
-        items.into()
+        ]
     }
 
     fn toggle_label(&self) -> String {

@@ -8,6 +8,7 @@ mod answering;
 mod card_arming;
 mod card_key_hints;
 mod card_keys;
+mod card_lanes;
 mod card_layout;
 mod card_opening;
 mod card_stack;
@@ -23,6 +24,7 @@ mod placement;
 mod pointer_state;
 pub mod popup;
 mod refresh;
+mod sharing;
 mod timers;
 pub mod tips;
 
@@ -34,6 +36,7 @@ use animator::{AnimationRequest, Animator};
 pub use answering::{ReplyHeading, ReplyTarget};
 pub use card_arming::HOLDS_STILL_FOR;
 pub use card_keys::KeyOpener;
+pub(crate) use card_lanes::Neighbours;
 pub use card_layout::with_room_for_cards;
 use card_stack::{CardStack, CardTarget};
 use dialogs::Dialogs;
@@ -91,6 +94,8 @@ pub struct Behavior {
     dialogs: Dialogs,
     /// The remotes that can't be reached.
     lost_hosts: HashSet<Host>,
+    /// The name of the project that this pet is for.
+    name_tag: Option<String>,
     placement: Placement,
     cards: CardStack,
     pressed_card: Option<CardTarget>,
@@ -124,6 +129,7 @@ impl Behavior {
             namesakes: Namesakes::default(),
             dialogs: Dialogs::default(),
             lost_hosts: HashSet::new(),
+            name_tag: None,
             placement: Placement::new(width, places),
             cards: CardStack::default(),
             pressed_card: None,

@@ -72,6 +72,11 @@ impl Placement {
         &self.places
     }
 
+    /// Whether it has been given a place in this arrangement of monitors.
+    pub fn has_saved_place(&self) -> bool {
+        self.places.iter().any(|place| place.layout == self.layout)
+    }
+
     pub fn monitor_near(&self, point: Point) -> Option<&Monitor> {
         monitor::nearest(&self.monitors, point)
     }
@@ -179,7 +184,7 @@ impl Placement {
         Some(standing(feet, self.size_on(monitor)).slid_into(monitor.work_area))
     }
 
-    fn size_on(&self, monitor: &Monitor) -> Size {
+    pub(crate) fn size_on(&self, monitor: &Monitor) -> Size {
         let (shape, width) =
             self.stand_in.map_or((self.cell, self.width), |size| (size, size.width));
         shape.with_width(scaled(width, monitor.scale)).fitted_in(monitor.work_area.size())

@@ -78,6 +78,7 @@ impl Behavior {
             is_away: self.is_away,
         };
         self.cards.rebuild(source, context);
+        self.cards.layout.tag = self.name_tag();
         self.timers.set(Timer::Cards, self.cards.next_change);
         self.timers.set(Timer::Expiry, expiry);
         self.timers.set(Timer::Yield, self.activities.next_change(now));
@@ -89,8 +90,10 @@ impl Behavior {
     pub(super) fn context(&self) -> Option<LayoutContext> {
         let pet = self.placement.rect().filter(|_| self.is_visible())?;
         let Monitor { work_area, scale, .. } = *self.placement.monitor()?;
+        let tag = card_layout::tag_bounds(pet, work_area, scale, self.preferences.mini);
         Some(LayoutContext {
             pet,
+            tag: self.name_tag.as_ref().map(|_| tag),
             work_area,
             scale,
             is_mini: self.preferences.mini,

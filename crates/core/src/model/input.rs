@@ -4,6 +4,7 @@ use super::geometry::{Point, Rect};
 use super::hotkey::{HotkeyAction, Key};
 use super::menu::Action;
 use super::monitor::Monitor;
+use super::scene::PetId;
 
 /// Something that the user or the window system did.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,8 +29,8 @@ pub enum Input {
     Chose(Action),
     /// The pop-up menu could not take the pointer, so it could never be clicked away.
     MenuRefused,
-    /// The window manager has put the pet's top left here.
-    MovedTo(Point),
+    /// The window manager has put this pet's top left here.
+    MovedTo(PetId, Point),
     /// Whether the window manager has minimised the pet, or cleared the desktop of it.
     Minimized(bool),
     /// Another window has the focus now.

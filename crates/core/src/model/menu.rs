@@ -1,5 +1,6 @@
 //! The menu as data. The tray and our own pop-up both show this.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +18,11 @@ pub enum Action {
     Use(String),
     Resize(Resize),
     ResetPlace,
+    /// Write this entry of `project_pets`, or remove it.
+    SetProjectPet(PathBuf, Option<String>),
+    /// The number is that of the pet's id.
+    ResizeProjectPet(u8, Resize),
+    ResetProjectPetPlace(u8),
     Toggle,
     SetMini(bool),
     SetAutostart(bool),

@@ -29,6 +29,7 @@ pub struct WindowId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Pet,
+    Tag,
     Badge,
     Cards,
     /// A level of the pop-up menu, counted from its root.

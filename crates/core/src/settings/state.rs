@@ -15,6 +15,9 @@ pub struct PersistentState {
     pub recent_pets: Vec<String>,
     /// The pet's position for each layout of monitors, the latest first.
     pub places: Vec<SavedPosition>,
+    /// The projects that have had a pet of their own, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<SavedProject>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_offered_codex_hook: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -26,6 +29,19 @@ pub struct PersistentState {
     /// Fields that a newer release stored. They are kept for when it runs again.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,
+}
+
+/// What is remembered of one project's pet.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SavedProject {
+    pub id: String,
+    pub name: String,
+    /// The pet that `pet_for_each_project` gave it.
+    pub pet: Option<String>,
+    /// `None` until the user sizes it. It then arrives as large as the main pet.
+    pub size: Option<i32>,
+    pub places: Vec<SavedPosition>,
 }
 
 impl PersistentState {

@@ -12,6 +12,7 @@ mod go;
 mod handling;
 mod kept;
 mod menus;
+mod projects;
 mod properties;
 mod real_pets;
 mod remote;

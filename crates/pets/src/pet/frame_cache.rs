@@ -22,7 +22,8 @@ use super::frames::{self, Frames};
 
 /// The format's version. Raise it whenever the layout changes, or the way that frames are cut.
 const FORMAT: u32 = 2;
-const MAX_FILES: usize = 8;
+/// Enough for two sizes of each pet on screen.
+const MAX_FILES: usize = 16;
 /// The sizes of frames, in bytes, that are cached. Smaller ones are quick to cut again, and larger
 /// ones would waste disk space.
 const WORTH_KEEPING: std::ops::Range<usize> = 256 << 10..32 << 20;

@@ -15,13 +15,15 @@ pub use self::row::{CardRow, Hint, Tone, height_of};
 pub use self::wrap::{MeasureText, Typeface, Wrapper};
 use super::dialog::DialogId;
 use super::{Activity, Host, State, ThreadId, is_question};
-use crate::model::geometry::Rect;
+use crate::model::geometry::{Rect, Size};
 
 /// Room around each card for its shadow, in logical pixels like all lengths here.
 pub const SHADOW: i32 = 6;
 /// One state's part of the badge.
 pub const COUNT_WIDTH: i32 = 34;
 pub const BADGE_HEIGHT: i32 = 24;
+/// The room for the name under a project's pet.
+pub const TAG_SIZE: Size = Size::new(128, 20);
 /// The square at a card's top right that closes it.
 pub const CLOSE_SIDE: i32 = 32;
 pub const CARD_WIDTH: i32 = 344;
@@ -41,6 +43,7 @@ const LEAST_SCROLLED: i32 = 60;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct CardLayout {
     pub badge: Option<Badge>,
+    pub tag: Option<NameTag>,
     /// The most important first, which is nearest the pet. No two overlap.
     pub cards: Vec<(Rect, Card)>,
     pub scale: f64,
@@ -54,6 +57,14 @@ pub struct Badge {
     pub bounds: Rect,
     /// Empty only in mini mode, with nothing going on.
     pub counts: Vec<(State, usize)>,
+}
+
+/// The label that says which project a pet is for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NameTag {
+    /// The most room that it may take. A short name takes only the middle.
+    pub bounds: Rect,
+    pub text: String,
 }
 
 /// One item in the stack beside the pet.
@@ -219,6 +230,12 @@ impl Card {
 }
 
 impl CardLayout {
+    /// The badge and the tag, by which the pet can be dragged too.
+    pub fn handles(&self) -> impl Iterator<Item = Rect> + use<> {
+        let badge = self.badge.as_ref().map(|badge| badge.bounds);
+        badge.into_iter().chain(self.tag.as_ref().map(|tag| tag.bounds))
+    }
+
     pub fn bounds_of_cards(&self) -> Option<Rect> {
         self.cards.iter().map(|&(rect, _)| rect).reduce(Rect::union)
     }

@@ -17,6 +17,7 @@ pub use self::pointing::{CardTarget, PressedButton};
 use self::selection::Selection;
 pub use self::selection::counts;
 use super::card_arming::CardArming;
+use super::card_lanes::{Lane, LastLane, Neighbours};
 use super::card_layout::{self, Arrangement, LayoutContext};
 use super::card_opening::CardOpening;
 use super::card_text::{CardSource, CardWriter};
@@ -35,6 +36,9 @@ pub struct CardStack {
     pub layout: CardLayout,
     /// When the layout would next change by itself.
     pub next_change: Option<Instant>,
+    pub neighbours: Neighbours,
+    /// Where the stack starts, if the neighbours keep it from its usual place.
+    lane: Option<Lane>,
     is_expanded: bool,
     pointer: Option<Point>,
     /// The closed cards as they were when the pointer came to them.
@@ -214,7 +218,16 @@ impl CardStack {
             (None, Some((tip, _))) if faces.len() < most => faces.insert(announced, tip.clone()),
             _ => {}
         }
-        (card_layout::layout(context, counts, faces, unseen), shown.len() + unseen)
+        let is_kept = self.is_expanded && !self.layout.cards.is_empty();
+        let beside = (&self.neighbours, LastLane { lane: self.lane, is_kept });
+        let mut arranged = card_layout::layout(context, counts, faces, unseen, beside);
+        if arranged.is_crowded_out {
+            // The badge counts the threads that have no room for a card.
+            let all = self::counts(source.activities).collect();
+            arranged = card_layout::layout(context, all, Vec::new(), 0, beside);
+        }
+        self.lane = arranged.lane;
+        (arranged, shown.len() + unseen)
     }
 
     fn face(

@@ -41,8 +41,7 @@ impl CardStack {
         if self.keyed.is_some() {
             return;
         }
-        let badge = self.layout.badge.as_ref().map(|badge| badge.bounds);
-        let parts = || self.layout.cards.iter().map(|&(rect, _)| rect).chain(badge);
+        let parts = || self.layout.cards.iter().map(|&(rect, _)| rect).chain(self.layout.handles());
         let covered = self.held.as_ref().and_then(|(_, held)| held.layout.bounds_of_cards());
         let is_between =
             self.is_expanded && parts().chain(covered).fold(pet, Rect::union).contains(point);

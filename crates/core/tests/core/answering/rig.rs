@@ -57,7 +57,9 @@ impl Rig {
     pub fn handle(&mut self, event: Event) {
         self.core.handle(self.now, event);
         if self.draws {
-            self.core.handle(self.now, Event::CardsDrawn(self.now));
+            for pet in self.core.pets().iter().map(|(id, _)| id).collect::<Vec<_>>() {
+                self.core.handle(self.now, Event::CardsDrawn(pet, self.now));
+            }
         }
         self.effects.extend(std::iter::from_fn(|| self.core.poll_effect()));
     }
@@ -116,7 +118,12 @@ impl Rig {
             Card::Thread(content) => Some((*bounds, content.clone())),
             Card::More(_) => None,
         };
-        self.core.behavior().layout().cards.iter().filter_map(content).collect()
+        self.core
+            .pets()
+            .iter()
+            .flat_map(|(_, pet)| &pet.layout().cards)
+            .filter_map(content)
+            .collect()
     }
 
     pub fn card(&self, id: &str) -> (Rect, CardContent) {
