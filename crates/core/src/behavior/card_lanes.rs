@@ -4,7 +4,10 @@
 
 use crate::model::geometry::{Rect, scaled};
 
-/// A lane where the first card would be cut counts as this many logical pixels further away.
+/// The least height, in logical pixels, in which an open card is easy to read.
+const ROOM_TO_OPEN: i32 = 240;
+/// A lane where the first card would be cut, or could hardly open, counts as this many logical
+/// pixels further away.
 const COST_OF_A_CUT: i32 = 400;
 /// A stack leaves its lane only for one that is this many logical pixels nearer.
 const COST_OF_A_MOVE: i32 = 40;
@@ -88,7 +91,9 @@ impl LaneSearch {
             let top = if lane.goes_up { lane.start - first.min(room) } else { lane.start };
             let card = Rect::new(lane.left, top, width, first.min(room));
             let distance = card.distance_to(self.pet.center()) as i32;
-            let cut = if room < first { COST_OF_A_CUT } else { 0 };
+            let span = room + self.room_behind(lane, taken);
+            let is_tight = room < first || span < scaled(ROOM_TO_OPEN, self.scale);
+            let cut = if is_tight { COST_OF_A_CUT } else { 0 };
             let moved = if Some(lane) == last.lane { 0 } else { COST_OF_A_MOVE };
             let aside = (lane.left - usual.left).abs() / 2;
             Some((distance + aside + (all - room).max(0) + scaled(cut + moved, self.scale), lane))
@@ -110,10 +115,17 @@ impl LaneSearch {
         }
     }
 
-    /// The lane for as far as it runs, and as wide as there is room beside it.
+    /// How far the edge of a lane's first card is from whatever lies behind it.
+    fn room_behind(&self, Lane { left, start, goes_up }: Lane, taken: &[Rect]) -> i32 {
+        let start = if goes_up { start - self.gap } else { start + self.gap };
+        self.room(Lane { left, start, goes_up: !goes_up }, taken).max(0)
+    }
+
+    /// The lane for as far as it runs both ways, and as wide as there is room beside it.
     fn column(&self, lane: Lane, taken: &[Rect]) -> Rect {
-        let height = self.room(lane, taken) - self.gap;
-        let y = if lane.goes_up { lane.start - self.gap - height } else { lane.start + self.gap };
+        let (ahead, behind) = (self.room(lane, taken), self.room_behind(lane, taken));
+        let y = if lane.goes_up { lane.start - ahead } else { lane.start + self.gap - behind };
+        let height = ahead - self.gap + behind;
         let beside = || taken.iter().filter(|it| it.y < y + height && y < it.bottom());
         let before = beside().filter(|it| it.x < lane.left).map(|it| it.right() + self.gap);
         let after = beside().filter(|it| it.x >= lane.left).map(|it| it.x - self.gap);

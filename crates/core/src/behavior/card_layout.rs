@@ -113,15 +113,19 @@ pub fn layout(
     if around.is_dragged {
         (faces, unseen) = (Vec::new(), 0);
     }
+    // Among neighbours there is always room for a count, so that pointing at a card, which may add
+    // one, never pushes that card out.
+    let has_neighbours = *neighbours != Neighbours::default();
+    let needs_count = |unseen: usize| unseen > 0 || has_neighbours;
     let height = |faces: &[CardContent], unseen: usize| {
-        let sizes = faces.iter().map(card_size).chain((unseen > 0).then_some(MORE));
+        let sizes = faces.iter().map(card_size).chain(needs_count(unseen).then_some(MORE));
         sizes.map(|size| scaled(size.height, around.scale) + scaled(GAP, around.scale)).sum::<i32>()
     };
     let (mut lane, mut is_crowded_out) = (None, false);
-    if !faces.is_empty() && *neighbours != Neighbours::default() {
-        let first = height(&faces[..1], unseen + faces.len() - 1);
+    if !faces.is_empty() && has_neighbours {
+        let first = height(&faces[..1], unseen) + scaled(2, around.scale);
         let least = first.min(scaled(USUAL_HEIGHT + MORE.height + 2 * GAP, around.scale));
-        let needs = [least, first, height(&faces, unseen)];
+        let needs = [least, first, height(&faces, unseen).max(first)];
         let search = stack.lane_search(around, bounds, needs);
         match search.run(neighbours, last) {
             Some((found, free)) => {
@@ -136,7 +140,7 @@ pub fn layout(
     }
     if let [only] = &mut faces[..] {
         let room = (f64::from(stack.room()) / around.scale) as i32 - GAP;
-        only.fit(room - if unseen > 0 { MORE.height + GAP + 1 } else { 1 }, 0);
+        only.fit(room - if needs_count(unseen) { MORE.height + GAP + 1 } else { 1 }, 0);
     }
     let mut cards: Vec<_> =
         faces.into_iter().map(|face| (stack.push(card_size(&face)), Card::Thread(face))).collect();

@@ -167,7 +167,7 @@ fn pets_side_by_side_all_show_their_cards_and_cover_no_pet() {
         let pets: Vec<_> = office.project_pets().into_iter().map(|it| it.bounds).collect();
         let cards = office.cards();
         assert_eq!(cards.len(), 4);
-        assert!(cards.iter().all(|(_, card)| card.buttons.len() == 2));
+        assert!(cards.iter().all(|(_, card)| card.buttons.len() == 2), "{open:?} {cards:?}");
         assert!(cards.iter().all(|card| pets.iter().all(|pet| pet.intersection(card.0).is_none())));
     }
 }

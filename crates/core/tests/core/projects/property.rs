@@ -87,7 +87,8 @@ fn take(office: &mut Office, step: &Step) {
             let is_on_a_pet = pets.iter().any(|it| it.1.contains(point));
             assert!(
                 has_keys || is_on_a_pet || cards(office).iter().any(is_under),
-                "{id} fled the pointer"
+                "{id} fled the pointer: {shown:?} became {:?}",
+                cards(office)
             );
         }
         Step::PointAtPet(which) => office.input(Input::PointerMoved(which.get(&pets).1.center())),
@@ -125,6 +126,7 @@ fn check(office: &Office) {
 fn every_thread_is_on_one_pet_and_no_cards_overlap() {
     let config = Config {
         cases: 150,
+        max_shrink_iters: 200,
         rng_seed: RngSeed::Fixed(18),
         failure_persistence: None,
         ..Config::default()
