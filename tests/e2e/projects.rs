@@ -39,6 +39,9 @@ fn two_projects_pets_show_their_own_states_and_take_their_own_clicks(mut desk: D
     let mut job = desk.home.deskimp(&["exec", "--id", "build", "--", "false"]);
     job.current_dir(desk.home.path("shop/src")).output().unwrap();
     let shop = cell_of(&desk, "shop");
+    // That job counts as in front wherever this test's own window has the focus, and has no card.
+    desk.home.run(&["state", "failed", "--id", "lint", "--project", "shop"]);
+    desk.home.run(&["state", "idle", "--id", "build"]);
     desk.home.run(&["state", "waiting", "--id", "post", "--project", "blog"]);
     desk.home.run(&["state", "working", "--id", "other"]);
     let blog = cell_of(&desk, "blog");
@@ -57,11 +60,11 @@ fn two_projects_pets_show_their_own_states_and_take_their_own_clicks(mut desk: D
 
     // Closing the failure's card leaves its pet with nothing to do.
     let card = until("the card is drawn", || {
-        let card = desk.cards().into_iter().find(|it| it.id == "build")?.bounds;
+        let card = desk.cards().into_iter().find(|it| it.id == "lint")?.bounds;
         desk.screen.extent(card, |it| it == LIGHT_CARD).filter(|it| it.width > 300).map(|_| card)
     });
     desk.click(Point::new(card.right() - 16, card.y + 16), 1);
-    wait_for("the card has gone", || desk.cards().iter().all(|it| it.id != "build"));
+    wait_for("the card has gone", || desk.cards().iter().all(|it| it.id != "lint"));
     desk.point_at(Point::new(5, 400));
     wait_for("its pet leaves", || {
         desk.screen.extent(shop.grown(20), |it| it != BACKDROP).is_none()
