@@ -13,6 +13,7 @@ mod offscreen;
 mod peer;
 mod pets;
 mod picker;
+mod projects;
 mod remotes;
 mod roaming;
 mod sessions;
@@ -38,6 +39,7 @@ fn main() {
         ("history", agents::history),
         ("long-line", agents::long_line),
         ("sessions", sessions::many),
+        ("projects", projects::further_pets),
         ("remotes", remotes::many),
         ("hook", agents::hook),
         ("picker", picker::many_pets),

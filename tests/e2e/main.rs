@@ -33,6 +33,7 @@ mod picker_remotes;
 mod picker_settings;
 mod posing;
 mod privacy;
+mod projects;
 mod reload;
 mod remote;
 mod remote_terminals;

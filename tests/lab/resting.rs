@@ -1,7 +1,7 @@
 //! What watching costs while the agents are idle, and what happens when the system can't watch.
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deskimp_core::activity::State::{Review, Working};
 use testkit::desktop::Desk;
@@ -12,6 +12,9 @@ use crate::terminal::Terminal;
 crate::in_the_lab!(idle_agents_add_no_wake_ups, running_out_of_watches_is_reported_and_survived);
 
 const IDLE_LOOP: Duration = Duration::from_millis(6600);
+const QUIET_SECONDS: u32 = 13;
+/// Codex's late events, and the alarm for a user who has left, are over well before this.
+const LONGEST_SETTLING: Duration = Duration::from_secs(150);
 
 fn idle_agents_add_no_wake_ups(lab: Lab) {
     let during = |time| lab.desk.wake_ups_during(|| sleep(time));
@@ -30,7 +33,11 @@ fn idle_agents_add_no_wake_ups(lab: Lab) {
 
     // With no frames to draw, even a slow timer would show.
     lab.desk.home.run(&["hide"]);
-    wait("it sleeps without a break", || during(2 * IDLE_LOOP) == 0);
+    let (hidden_at, mut quiet_seconds) = (Instant::now(), 0);
+    while quiet_seconds < QUIET_SECONDS {
+        assert!(hidden_at.elapsed() < LONGEST_SETTLING, "it never sleeps without a break");
+        quiet_seconds = if during(Duration::from_secs(1)) == 0 { quiet_seconds + 1 } else { 0 };
+    }
 }
 
 fn running_out_of_watches_is_reported_and_survived(mut lab: Lab) {

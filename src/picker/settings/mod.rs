@@ -219,6 +219,8 @@ impl SettingsForm {
         let motions = [(None, "As the system"), (Some(true), "Reduced"), (Some(false), "Full")];
         let about = ["Motion", "Reduced motion holds each state still."];
         self.choice_row(ui, about, settings.reduced_motion, &motions, Change::ReducedMotion);
+        let about = ["Roaming", "It strolls, and walks to the window of an agent that waits."];
+        self.switch_row(ui, about, preferences.roam, Change::Roam);
         let themes = [(None, "Automatic"), (Some(false), "Light"), (Some(true), "Dark")];
         let about = ["Theme", "Of cards, menus and this window."];
         self.choice_row(ui, about, settings.dark, &themes, Change::Dark);

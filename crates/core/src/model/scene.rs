@@ -30,6 +30,7 @@ pub struct WindowId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Pet,
+    Tag,
     Badge,
     Cards,
     /// A level of the pop-up menu, counted from its root.
@@ -185,13 +186,6 @@ impl Scene {
         let drawn = self.quads.iter().map(Quad::extent).reduce(Rect::union).unwrap_or_default();
         let drawn = Rect::at(self.bounds.origin() + drawn.origin(), drawn.size());
         self.reframed(drawn.intersection(self.bounds).unwrap_or(self.bounds))
-    }
-
-    /// Where on the desktop the first picture is, before its transform. That is a pet's cell, which
-    /// is smaller than its window while the pet is posed.
-    pub fn cell(&self) -> Rect {
-        let on_desktop = |it: Rect| Rect::at(self.bounds.origin() + it.origin(), it.size());
-        self.quads.first().map_or(self.bounds, |quad| on_desktop(quad.target))
     }
 
     /// Whether the two differ at most by where the window is.

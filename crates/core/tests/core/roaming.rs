@@ -226,7 +226,13 @@ fn it_stays_where_the_user_puts_it_during_a_wait_or_if_the_user_is_in_that_termi
 
 #[test]
 fn it_follows_a_window_to_a_monitor_of_another_scale_but_not_behind_a_full_screen() {
-    let output = |bounds, scale| Output { bounds, work_area: bounds, scale, primary: false };
+    let output = |bounds, scale| Output {
+        bounds,
+        work_area: bounds,
+        scale,
+        primary: false,
+        refresh_rate: None,
+    };
     let monitors = from_logical(&[
         output(Rect::new(0, 0, 1000, 800), 1.0),
         output(Rect::new(1000, 0, 1000, 600), 2.0),

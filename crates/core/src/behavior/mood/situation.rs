@@ -72,13 +72,13 @@ impl Behavior {
     }
 
     pub(in crate::behavior) fn update_mood(&mut self, now: Instant, frames: &Arc<Frames>) {
-        match self.situation(now).filter(|_| !self.preferences.reduced_motion) {
+        match self.mood_situation(now).filter(|_| !self.preferences.reduced_motion) {
             Some(situation) => self.mood.update(now, &situation, frames, &mut self.random),
             None => self.mood = Mood::default(),
         }
     }
 
-    fn situation(&self, now: Instant) -> Option<Situation> {
+    fn mood_situation(&self, now: Instant) -> Option<Situation> {
         let (pet, monitor) = (self.placement.rect()?, self.placement.monitor()?);
         let leading = self.activities.leading(now).map(|it| Leading {
             state: it.state,

@@ -35,7 +35,7 @@ impl Behavior {
 
     /// Takes the answer to a [`BehaviorEffect::FindWindow`]. One that it did not ask for is ignored.
     pub fn handle_window_found(&mut self, now: Instant, serial: u64, bounds: Option<WindowBounds>) {
-        let Some(situation) = self.situation(now) else { return };
+        let Some(situation) = self.roaming_situation(now) else { return };
         let window = bounds.and_then(|bounds| {
             let (window, monitor) = bounds.on_monitor(self.placement.monitors())?;
             // The pet would only have to step aside there.
@@ -60,7 +60,7 @@ impl Behavior {
         }
         // The first update stops a walk before its next step, and the second follows on from its end.
         self.update_roaming(now);
-        let Some(situation) = self.situation(now).filter(|_| is_frame_due) else { return };
+        let Some(situation) = self.roaming_situation(now).filter(|_| is_frame_due) else { return };
         if let Some(stride) = self.movement.roaming.stride(now, situation) {
             self.placement.wander(Some(stride.feet));
             if let Some(speed) = stride.landing {
@@ -71,7 +71,7 @@ impl Behavior {
     }
 
     fn update_roaming(&mut self, now: Instant) {
-        let Some(situation) = self.situation(now) else { return };
+        let Some(situation) = self.roaming_situation(now) else { return };
         if self.movement.roaming.update(now, situation, &mut self.random) {
             let sought = self.wait_to_go_to(now).map(|wait| Box::new(self.sought(wait)));
             self.effects.extend(sought.map(BehaviorEffect::FindWindow));
@@ -84,14 +84,13 @@ impl Behavior {
         leading.filter(|it| it.state == State::Waiting && it.has_window() && !self.is_looked_at(it))
     }
 
-    fn situation(&self, now: Instant) -> Option<Situation> {
+    fn roaming_situation(&self, now: Instant) -> Option<Situation> {
         let (footing, layout) = (self.footing()?, self.layout());
         let cards = layout.cards.iter().map(|&(bounds, _)| bounds);
-        let badge = layout.badge.as_ref().map(|badge| badge.bounds);
         let is_needed = self.activities.leading(now).is_some_and(|it| it.state > State::Working);
         Some(Situation {
             here: Spot { feet: feet_of(footing.pet), room: footing.room },
-            extent: cards.chain(badge).fold(footing.pet, Rect::union),
+            extent: cards.chain(layout.handles()).fold(footing.pet, Rect::union),
             home: self.placement.home_spot()?,
             must_hold_still: self.is_away
                 || self.is_being_handled()
