@@ -52,7 +52,7 @@ impl Stage {
 
     /// The pet's cell. Its window is larger while it is posed.
     pub fn rect(&self) -> Rect {
-        self.behavior.scene().unwrap().cell()
+        self.behavior.placement().rect().unwrap()
     }
 
     /// Lets time pass, waking the core only when it asked to be woken.
