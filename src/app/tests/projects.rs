@@ -44,13 +44,13 @@ fn links_worktrees_and_submodules_lead_to_their_project() {
         home.write(file, text);
     }
     std::os::unix::fs::symlink(home.path("code"), home.path("link")).unwrap();
-    write_pet(&home.pet("fox"), 90);
-    home.configure("pet = 'swatch'\nproject_pets = { '~/link/shop' = 'FOX' }");
+    write_pet(&home.pet("owl"), 90);
+    home.configure("pet = 'swatch'\nproject_pets = { '~/link/shop' = 'OWL' }");
     let mut app = TestApp::start(&home);
     for folder in ["code/shop", "link/shop/gone", "code/shop/lib", "trees/fix/src", "notes", ""] {
         app.work_in(&home, &format!("./{folder}"));
     }
-    app.wait_for_projects(&[("shop", "fox", 4)]);
+    app.wait_for_projects(&[("shop", "owl", 4)]);
 
     app.configure(&home, "pet = 'swatch'\npet_for_each_project = true");
     app.wait_for("the notes get a pet, and the home folder none", |app| {
@@ -70,27 +70,27 @@ fn links_worktrees_and_submodules_lead_to_their_project() {
 fn equal_pets_share_frames_that_follow_their_files() {
     let home = greeted_home();
     home.configure(
-        "pet = 'swatch'\nreduced_motion = true\nproject_pets = { a = 'fox', b = 'fox' }",
+        "pet = 'swatch'\nreduced_motion = true\nproject_pets = { a = 'owl', b = 'owl' }",
     );
     let mut app = TestApp::start(&home);
     app.work_in(&home, "a");
     app.wait_for("doctor says that the pet is missing", |app| {
         let checks = app.ask(json!({"command": "doctor"})).checks.unwrap();
-        checks.iter().any(|it| it.detail.contains("no pet named \"fox\""))
+        checks.iter().any(|it| it.detail.contains("no pet named \"owl\""))
     });
     assert_eq!(app.client.core.behavior().activities().ranked().len(), 1);
-    write_pet(&home.pet("fox"), 90);
-    app.wait_for_projects(&[("a", "fox", 1)]);
+    write_pet(&home.pet("owl"), 90);
+    app.wait_for_projects(&[("a", "owl", 1)]);
     app.work_in(&home, "b");
-    app.wait_for_projects(&[("a", "fox", 1), ("b", "fox", 1)]);
+    app.wait_for_projects(&[("a", "owl", 1), ("b", "owl", 1)]);
 
-    write_pet(&home.pet("fox"), 120);
+    write_pet(&home.pet("owl"), 120);
     app.wait_for("both have the same new frames", |app| {
         let [_, a, b] = app.scenes_of(Layer::Pet)[..] else { return false };
         let (a, b) = (&a.quads[0].sprite, &b.quads[0].sprite);
         Arc::ptr_eq(a, b) && a.pixel(a.content().center())[2] == 120
     });
-    fs::remove_dir_all(home.pet("fox")).unwrap();
+    fs::remove_dir_all(home.pet("owl")).unwrap();
     app.wait_for_projects(&[]);
     assert_eq!(app.client.core.behavior().activities().ranked().len(), 2);
 }
