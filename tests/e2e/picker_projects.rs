@@ -12,7 +12,7 @@ fn a_project_is_given_a_pet_and_loses_it(desk: Desk) {
     let window = desk.open(&["pets"]);
     desk.click_on(&window, "Use for a project…");
     window.wait_for_text("Which project gets Tinbot?");
-    desk.click_on(&window, "Search projects");
+    desk.tab_to(&window, "Search projects");
     desk.type_text("~/code/shop");
     window.wait_for_text("Use this folder");
     desk.xdotool("key Return");

@@ -52,6 +52,8 @@ fn queued_reports_apply_in_the_order_in_which_they_were_sent() {
         writeln!(connect(), "{}", reports.join("\n")).unwrap();
     });
     let expected = [vec!["failed Job"; 200], vec!["review Piped"]].concat();
+    // On a busy machine, the first request may time out behind the reports.
+    wait_for("it answers", || desk.home.deskimp(&["status"]).output().unwrap().status.success());
     wait_for("every report has applied", || activities(&desk) == expected);
 }
 

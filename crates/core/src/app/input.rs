@@ -23,7 +23,7 @@ impl Core {
         }
         match input {
             Input::PointerMoved(point) => self.pets.handle_pointer(now, point),
-            Input::PointerLeft => self.pets.change_current(now, |pet| pet.handle_pointer_left(now)),
+            Input::PointerLeft => self.pets.change_all(now, |pet| pet.handle_pointer_left(now)),
             Input::Pressed(..) | Input::Released(..) | Input::Wheel(_) if was_menu_open => {}
             Input::Pressed(button, point) => self.pets.handle_press(now, button, point),
             Input::Released(button, point) => {

@@ -57,7 +57,7 @@ impl Behavior {
         }
         if must_go {
             self.gesture = None;
-            self.let_go();
+            self.come_to_rest();
         }
     }
 }

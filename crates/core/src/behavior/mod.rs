@@ -180,7 +180,7 @@ impl Behavior {
     pub fn set_monitors(&mut self, now: Instant, monitors: Vec<Monitor>) {
         // A drag ends when its monitor changes, since the button's release may never arrive.
         if self.placement.set_monitors(monitors) {
-            self.let_go();
+            self.come_to_rest();
         }
         self.refresh(now);
     }
@@ -195,7 +195,7 @@ impl Behavior {
         if visible {
             self.stay_despite_full_screen();
         } else {
-            self.let_go();
+            self.come_to_rest();
         }
         self.visible = visible;
         self.gesture = visible.then_some(Row::Waving);
@@ -462,9 +462,14 @@ impl Behavior {
         self.is_visible() && !self.preferences.mini
     }
 
+    /// Ends all movement, and whatever the pointer was doing.
+    fn come_to_rest(&mut self) {
+        self.stop_moving();
+        self.let_go();
+    }
+
     /// Ends whatever the pointer was doing, and keeps what it had done.
     fn let_go(&mut self) {
-        self.stop_moving();
         self.drop_pet();
         (self.pointer, self.gaze, self.pressed_card) =
             (PointerState::default(), Gaze::default(), None);

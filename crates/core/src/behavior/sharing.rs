@@ -74,8 +74,9 @@ impl Behavior {
     }
 
     /// The pet, its tag and the room for its badge. None of them depends on where cards are.
+    /// Other pets' cards don't make way for a pet that flies past.
     pub(crate) fn footprint(&self) -> Vec<Rect> {
-        let Some(context) = self.context() else { return Vec::new() };
+        let Some(context) = self.context().filter(|_| !self.is_flying()) else { return Vec::new() };
         let states = card_stack::counts(&self.activities).count();
         let badge =
             (states > 0 && !context.is_mini).then(|| card_layout::badge_room(context, states));
@@ -99,8 +100,14 @@ impl Behavior {
         self.pointer.is_pressed() || self.pressed_card.is_some()
     }
 
+    pub(crate) fn is_flying(&self) -> bool {
+        self.movement.is_flying()
+    }
+
+    /// Whether the point is on its picture, its badge or its tag.
     pub(crate) fn is_drawn_at(&self, point: Point) -> bool {
-        self.scene().is_some_and(|scene| scene.takes_click_at(point))
+        self.layout().handles().any(|bounds| bounds.contains(point))
+            || self.scene().is_some_and(|scene| scene.takes_click_at(point))
     }
 
     pub(crate) fn has_card_at(&self, point: Point) -> bool {

@@ -35,11 +35,14 @@ impl PetGroup {
         for (.., id) in order {
             let neighbours = Neighbours { cards: cards.clone(), pets: self.pets_around(id) };
             let others = self.iter().filter(|(other, _)| *other != id);
-            let claimed = others.filter_map(|(_, pet)| pet.claimed_rect()).collect();
+            let others: Vec<_> = others.map(|(_, pet)| pet).collect();
+            let claimed = others.iter().filter_map(|pet| pet.claimed_rect()).collect();
+            let others_show_cards = others.iter().any(|pet| !pet.layout().cards.is_empty());
             let holds_still = self.holds_still;
             let Some(pet) = self.get_mut(id) else { continue };
             pet.set_other_pets(claimed);
             pet.hold_still(now, holds_still);
+            pet.set_others_show_cards(now, others_show_cards);
             if pet.set_neighbours(neighbours) {
                 pet.catch_up(now);
             }
@@ -68,21 +71,25 @@ impl PetGroup {
         }
     }
 
-    /// The other pets, hidden or not, and the cards that the user is at.
+    /// The other pets, hidden or not, their own places, and the cards that the user is at.
     fn taken_places(&self, id: PetId) -> Vec<Rect> {
         let taken = |(_, pet): (_, &Behavior)| {
-            [pet.claimed_rect(), pet.layout().bounds_of_cards().filter(|_| pet.is_in_use())]
+            let cards = pet.layout().bounds_of_cards().filter(|_| pet.is_in_use());
+            [pet.claimed_rect(), pet.home_rect(), cards]
         };
         self.iter().filter(|(other, _)| *other != id).flat_map(taken).flatten().collect()
     }
 
     fn move_to_free_place(&mut self, now: Instant, id: PetId) {
-        let main = self.main.placement();
-        let (Some(beside), Some(monitor)) = (main.rect(), main.monitor().cloned()) else { return };
+        let Some(beside) = self.main.home_rect() else { return };
+        let Some(monitor) = self.main.placement().monitor_near(beside.center()).cloned() else {
+            return;
+        };
         let taken = self.taken_places(id);
         let Some(pet) = self.get_mut(id) else { return };
         let size = pet.placement().size_on(&monitor);
         let (x, y) = monitor.to_logical(free_place::find(size, beside, &taken, &monitor));
         pet.move_to(now, Some(Point::new(x.round() as i32, y.round() as i32)));
+        pet.restart_roaming(now);
     }
 }

@@ -150,7 +150,9 @@ impl ProjectPet {
 
     /// Moves on to the stage that is due.
     fn advance(&mut self, now: Instant) {
-        let is_needed = self.has_threads() || self.behavior.is_being_handled();
+        let pet = &self.behavior;
+        let is_played_with = pet.is_being_handled() || pet.is_pressed() || pet.is_flying();
+        let is_needed = self.has_threads() || is_played_with;
         let is_seen = self.behavior.is_visible();
         let moves = is_seen && !self.behavior.preferences().reduced_motion;
         self.stage = match self.stage {

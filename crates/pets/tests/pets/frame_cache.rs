@@ -58,8 +58,8 @@ fn a_damaged_file_is_passed_over_and_only_a_few_are_kept() {
         assert!(load(cache, &entry, 64).is_none());
     }
 
-    (60..70).for_each(|width| assert!(store(cache, &entry, &cut(&entry, width)).is_some()));
-    assert_eq!(files(cache).len(), 8);
+    (60..78).for_each(|width| assert!(store(cache, &entry, &cut(&entry, width)).is_some()));
+    assert_eq!(files(cache).len(), 16);
     assert!(store(&pet.path().join("pet.json"), &entry, &cut(&entry, 64)).is_none());
 }
 

@@ -35,6 +35,7 @@ pub struct Movement {
     flight: Option<Flight>,
     roaming: Roaming,
     is_held_still: bool,
+    others_show_cards: bool,
     /// `None` while nothing moves.
     clock: Option<FrameClock>,
     /// As the last frame left it. Any other change to it ends a flight or a walk.

@@ -111,7 +111,7 @@ impl Roaming {
         (self.walk, self.next_stroll, self.errand) = (None, None, None);
     }
 
-    /// Forgets all but the other pets, for when the setting is off.
+    /// Forgets all but the other pets.
     pub fn reset(&mut self) {
         *self = Self { other_pets: std::mem::take(&mut self.other_pets), ..Self::default() };
     }

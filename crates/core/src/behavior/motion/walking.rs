@@ -24,6 +24,26 @@ impl Behavior {
         end.map(|spot| standing(spot.feet, spot.room.pet)).or_else(|| self.placement.rect())
     }
 
+    /// The cell of the place that the user chose, which the pet may have wandered from.
+    pub(crate) fn home_rect(&self) -> Option<Rect> {
+        self.placement.home_spot().map(|spot| standing(spot.feet, spot.room.pet))
+    }
+
+    /// A stroll would push other pets' cards about, so there is none while they show.
+    pub(crate) fn set_others_show_cards(&mut self, now: Instant, do_show: bool) {
+        let has_changed =
+            std::mem::replace(&mut self.movement.others_show_cards, do_show) != do_show;
+        if has_changed && self.preferences.roam {
+            self.refresh(now);
+        }
+    }
+
+    /// Starts afresh after a move that the user did not make, which calls off no errand.
+    pub(crate) fn restart_roaming(&mut self, now: Instant) {
+        self.movement.roaming.reset();
+        self.refresh(now);
+    }
+
     /// Keeps the pet from roaming, as while it is minimised or its menu is open.
     pub fn hold_still(&mut self, now: Instant, is_wanted: bool) {
         let has_changed =
@@ -98,7 +118,7 @@ impl Behavior {
                 || self.pressed_card.is_some()
                 || self.movement.is_flying()
                 || self.movement.is_held_still,
-            may_stroll: !is_needed && layout.cards.is_empty(),
+            may_stroll: !is_needed && layout.cards.is_empty() && !self.movement.others_show_cards,
             wait: self.wait_to_go_to(now).map(|wait| wait.serial),
         })
     }

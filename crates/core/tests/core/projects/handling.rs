@@ -171,23 +171,3 @@ fn pets_side_by_side_all_show_their_cards_and_cover_no_pet() {
         assert!(cards.iter().all(|card| pets.iter().all(|pet| pet.intersection(card.0).is_none())));
     }
 }
-
-#[test]
-fn roaming_pets_each_stroll_and_never_stop_on_each_other() {
-    let mut office = Office::new("pet_for_each_project = true\nroam = true");
-    for project in ["shop", "blog", "docs"] {
-        office.work(project, &format!("/code/{project}"), State::Working);
-    }
-    let mut stops = vec![Vec::new(); 4];
-    for _ in 0..1200 {
-        office.wait(500);
-        let cells: Vec<_> =
-            office.core.pets().iter().map(|(_, pet)| pet.claimed_rect().unwrap()).collect();
-        for (index, cell) in cells.iter().enumerate() {
-            assert!(cells[..index].iter().all(|other| other.intersection(*cell).is_none()));
-            stops[index].push(*cell);
-            stops[index].dedup();
-        }
-    }
-    assert!(stops.iter().all(|it| it.len() > 2), "{stops:?}");
-}

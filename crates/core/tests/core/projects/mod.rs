@@ -1,6 +1,7 @@
 //! Which pet has which threads, and how projects' pets come and go.
 
 mod handling;
+mod moving;
 mod property;
 mod rig;
 

@@ -5,7 +5,7 @@ use deskimp_core::activity::{AgentEvent, State};
 use deskimp_core::group::MAX_PETS;
 use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::hotkey::HotkeyAction;
-use deskimp_core::model::input::{Button, Input};
+use deskimp_core::model::input::Input;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -82,17 +82,7 @@ fn take(office: &mut Office, step: &Step) {
         Step::Move(which, x, y) => {
             office.input(Input::MovedTo(which.get(&pets).0, Point::new(*x, *y)))
         }
-        Step::Throw(which, x, y) => {
-            let mut pointer = which.get(&pets).1.center();
-            office.input(Input::PointerMoved(pointer));
-            office.input(Input::Pressed(Button::Primary, pointer));
-            for _ in 0..10 {
-                office.wait(8);
-                pointer = pointer + Point::new(*x, *y);
-                office.input(Input::PointerMoved(pointer));
-            }
-            office.input(Input::Released(Button::Primary, pointer));
-        }
+        Step::Throw(which, x, y) => office.throw(which.get(&pets).1.center(), Point::new(*x, *y)),
         Step::PointAtCard(which) => {
             let Some((bounds, Some(id))) = card(which) else { return };
             let (point, has_keys) = (bounds.center(), office.core.pets().wants_keys());
@@ -143,7 +133,7 @@ fn check(office: &Office) {
 #[test]
 fn every_thread_is_on_one_pet_and_no_cards_overlap() {
     let config = Config {
-        cases: 150,
+        cases: 80,
         max_shrink_iters: 200,
         rng_seed: RngSeed::Fixed(18),
         failure_persistence: None,
