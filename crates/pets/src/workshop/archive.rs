@@ -1,37 +1,37 @@
-//! Reading and writing a pet's zip.
+//! Reading and writing zips.
 //!
-//! A zip is untrusted, so it is read in memory and never unpacked. No name in it becomes a path on
-//! the disk, and only the manifest and the sheet are inflated.
+//! A zip is untrusted, so it is never unpacked. No name in it becomes a path on the disk, and only
+//! the entries that are asked for are inflated, into memory.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Cursor, Read, Write};
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use deskimp_core::model::text::one_line;
-use zip::result::ZipError;
+use zip::read::{ArchiveOffset, Config};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::pet::folder::{
-    self, MANIFEST_NAMES, SHEET_NAMES, is_litter, named, only_image, relative_inside,
-};
-use crate::pet::{ManifestFile, Problem, manifest, sheet};
+use crate::pet::Problem;
+use crate::pet::folder::{self, relative_inside};
 
-pub const MAX_BYTES: u64 = 64 << 20;
-const MAX_ENTRIES: usize = 2000;
+/// The most files and folders in a zip, or in a folder that is searched for pets.
+pub const MAX_ENTRIES: usize = 50_000;
+/// The most that is read to list a zip. The list takes several times as much memory.
+const MAX_LIST_BYTES: u64 = 16 << 20;
+/// The end records lie within this many bytes of a zip's end.
+const TAIL_BYTES: u64 = 66 << 10;
+const MAX_LINK_BYTES: u64 = 4096;
+const MAX_LINKS_IN_A_ROW: usize = 8;
 const DISTRUST: &str = "a pet needs no such thing, so get it from somewhere else";
 const REPACK: &str = "zip the pet's two files by themselves";
 const FETCH_AGAIN: &str = "download it again";
 
-/// A pet's files, read from its zip.
-pub struct ZipContents {
-    /// The name of the folder that held the pet, if there was one and its encoding is known.
-    pub folder_name: Option<String>,
-    pub manifest: Option<Vec<u8>>,
-    pub sheet: Vec<u8>,
-    /// How many other files there were, not counting hidden ones.
-    pub left_out: usize,
-}
+/// A file or a download, which can be read in any order.
+pub trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
 
 pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK")
@@ -49,65 +49,45 @@ pub fn write(files: [(&str, &[u8]); 2]) -> io::Result<Vec<u8>> {
     Ok(zip.finish()?.into_inner())
 }
 
-/// Whether a zip holds exactly a manifest and its sheet, as those from [`write`] do.
-pub fn is_upload(bytes: &[u8]) -> bool {
-    list(Path::new(""), bytes).is_ok_and(|zip| zip.len() == 2)
-        && read(Path::new(""), bytes).is_ok_and(|pet| pet.manifest.is_some() && pet.left_out == 0)
-}
-
-/// Whether a zip lists a manifest or a sheet, even if it would not install.
-pub fn holds_pet(bytes: &[u8]) -> bool {
-    let Ok(zip) = list(Path::new(""), bytes) else { return false };
+/// Whether a file is a zip that lists a manifest or a sheet, even if it would not install.
+pub fn holds_pet(path: &Path) -> bool {
+    let Some(zip) = list_file(path) else { return false };
     let paths: Vec<_> = zip.file_names().flatten().map(|name| PathBuf::from(&*name)).collect();
     folder::holds_pet(&paths)
 }
 
-/// Reads the pet in a zip. `origin` names the zip in errors.
-pub fn read(origin: &Path, bytes: &[u8]) -> Result<ZipContents, Problem> {
-    let mut archive = PetZip::open(origin, bytes)?;
-    let paths: Vec<_> = archive.files.keys().cloned().collect();
-    let folder = pet_folder(origin, &paths)?;
-    let manifest_path = named(&inside(&paths, folder), &MANIFEST_NAMES).cloned();
-    let manifest = match &manifest_path {
-        Some(path) => Some(archive.inflate(path, manifest::MAX_BYTES)?),
-        None => None,
-    };
-    // A bad manifest is ignored here. `Package` reports it.
-    let parsed = manifest.as_ref().and_then(|bytes| ManifestFile::decode(bytes).ok());
-    let declared = parsed.and_then(|file| relative_inside(file.manifest.sheet_path()?));
-    let sheet_path = find_sheet(&paths, folder, declared)
-        .ok_or_else(|| Problem::new(origin, "it holds a manifest, but not the sheet", REPACK))?;
-    let is_legible = archive.files[&sheet_path].is_utf8;
-    Ok(ZipContents {
-        folder_name: folder.file_name().filter(|_| is_legible).map(|n| n.display().to_string()),
-        left_out: paths.len() - 1 - usize::from(manifest_path.is_some_and(|m| m != sheet_path)),
-        sheet: archive.inflate(&sheet_path, sheet::MAX_BYTES)?,
-        manifest,
-    })
+/// How many entries a file has, if it is a zip.
+pub fn entry_count(path: &Path) -> Option<usize> {
+    list_file(path).map(|zip| zip.len())
 }
 
-/// An open zip whose entries have all been checked.
-struct PetZip<'a> {
-    origin: &'a Path,
-    zip: ZipArchive<Cursor<&'a [u8]>>,
-    /// The zip's files, without folders and hidden files.
-    files: BTreeMap<PathBuf, ZipEntry>,
+/// An open zip, none of whose entries has a path that leads outside it.
+pub struct ZipFiles {
+    origin: PathBuf,
+    zip: ZipArchive<RationedReader>,
+    /// The zip's files and links, without its folders.
+    pub entries: BTreeMap<PathBuf, ZipEntry>,
 }
 
-/// Where a file is in a zip, and whether its name is UTF-8.
-struct ZipEntry {
+/// What a zip's directory says of one file.
+pub struct ZipEntry {
     index: usize,
-    is_utf8: bool,
+    is_link: bool,
+    /// Whether its name is UTF-8. Any other name can't be shown.
+    pub is_utf8: bool,
+    pub size: u64,
+    pub checksum: u32,
 }
 
-impl<'a> PetZip<'a> {
-    /// Lists the zip's files. One unsafe entry rejects the whole zip, even if it would not be read.
-    fn open(origin: &'a Path, bytes: &'a [u8]) -> Result<Self, Problem> {
-        let zip = list(origin, bytes)?;
+impl ZipFiles {
+    /// Lists a zip's files. `origin` names the zip in errors. A path that leads outside rejects the
+    /// whole zip, since only a hostile one has it.
+    pub fn open(origin: &Path, content: Box<dyn Seekable>) -> Result<Self, Problem> {
+        let zip = list(origin, content)?;
         if zip.has_duplicate_names() {
             return Err(Problem::new(origin, "two of its entries have one name", REPACK));
         }
-        let mut files = BTreeMap::new();
+        let mut entries = BTreeMap::new();
         for index in 0..zip.len() {
             let entry = zip.by_index_data(index).map_err(|error| damaged(origin, error))?;
             // Many tools write UTF-8 names without saying so. Names in other encodings only need to
@@ -116,129 +96,154 @@ impl<'a> PetZip<'a> {
                 Ok(name) => (name.to_owned(), true),
                 Err(_) => (entry.name_raw().iter().copied().map(char::from).collect(), false),
             };
-            let refuse = |fault: &str, remedy| Err(faulty(origin, &name, fault, remedy));
-            let Some(path) = relative_inside(&name) else {
-                return refuse("leads outside the pet's folder", DISTRUST);
+            let Some(path) = entry_path(&name) else {
+                return Err(faulty(origin, &name, "leads outside the pet's folder", DISTRUST));
             };
-            if entry.is_symlink() {
-                return refuse("is a link", DISTRUST);
-            }
-            if entry.encrypted() {
-                return refuse(
-                    "is encrypted",
-                    "unzip it with its password, and install the folder",
-                );
-            }
-            if entry.size() > sheet::MAX_BYTES {
-                return refuse(&over(sheet::MAX_BYTES), REPACK);
-            }
-            let is_wanted =
-                !name.ends_with(['/', '\\']) && !path.iter().any(|part| is_litter(part.as_ref()));
-            if is_wanted && files.insert(path, ZipEntry { index, is_utf8 }).is_some() {
-                return refuse("is there twice", REPACK);
+            let (is_link, size, checksum) = (entry.is_symlink(), entry.size(), entry.crc32());
+            let entry = ZipEntry { index, is_link, is_utf8, size, checksum };
+            if !name.ends_with(['/', '\\']) && entries.insert(path, entry).is_some() {
+                return Err(faulty(origin, &name, "is there twice", REPACK));
             }
         }
-        Ok(Self { origin, zip, files })
+        Ok(Self { origin: origin.to_owned(), zip, entries })
     }
 
-    /// Inflates one file, reading at most one byte more than the size that its entry claims.
-    fn inflate(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
-        let origin = self.origin;
+    /// The file that a path leads to, through any links. `None` if that is not in the zip.
+    pub fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        let mut path = path.to_owned();
+        for _ in 0..=MAX_LINKS_IN_A_ROW {
+            if !self.entries.get(&path)?.is_link {
+                return Some(path);
+            }
+            let target = String::from_utf8(self.inflate(&path, MAX_LINK_BYTES).ok()?).ok()?;
+            if target.starts_with(['/', '\\']) {
+                return None;
+            }
+            path = entry_path(&format!("./{}/{target}", path.parent()?.display()))?;
+        }
+        None
+    }
+
+    /// Inflates one of the `entries`, reading at most one byte more than the size that it claims.
+    pub fn inflate(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
+        let origin = &self.origin;
         let fault = |fault: &str, remedy| faulty(origin, &path.to_string_lossy(), fault, remedy);
-        let index = self.files[path].index;
-        let method = self.zip.by_index_data(index).map(|entry| entry.compression());
-        if !matches!(method, Ok(CompressionMethod::Stored | CompressionMethod::Deflated)) {
+        let ZipEntry { index, size, .. } = self.entries[path];
+        let listed = self.zip.by_index_data(index).map_err(|error| damaged(origin, error))?;
+        if listed.encrypted() {
+            let remedy = "unzip it with its password, and install the folder";
+            return Err(fault("is encrypted", remedy));
+        }
+        if !matches!(listed.compression(), CompressionMethod::Stored | CompressionMethod::Deflated)
+        {
             let remedy = "unzip it yourself, and install the folder";
             return Err(fault("is compressed in a rare way", remedy));
         }
-        let entry = self.zip.by_index(index).map_err(|error| damaged(origin, error))?;
-        let claimed = entry.size();
-        if claimed > limit {
-            return Err(fault(&over(limit), "make it smaller"));
+        if size > limit {
+            let cause = format!("is larger than the limit of {} MB", limit >> 20);
+            return Err(fault(&cause, "make it smaller"));
         }
+        let entry = self.zip.by_index(index).map_err(|error| damaged(origin, error))?;
         let mut bytes = Vec::new();
-        match entry.take(claimed + 1).read_to_end(&mut bytes) {
-            Ok(length) if length as u64 == claimed => Ok(bytes),
+        match entry.take(size + 1).read_to_end(&mut bytes) {
+            Ok(length) if length as u64 == size => Ok(bytes),
             Ok(_) => Err(fault("is damaged (it is not the size it claims)", FETCH_AGAIN)),
             Err(error) => Err(fault(&format!("is damaged ({error})"), FETCH_AGAIN)),
         }
     }
 }
 
-/// Opens a zip's directory, unless it has too many entries.
-fn list<'a>(origin: &Path, bytes: &'a [u8]) -> Result<ZipArchive<Cursor<&'a [u8]>>, Problem> {
+/// An entry's name as a relative path, or `None` if it leads outside the zip. A colon is harmless
+/// except after a drive's letter, and repositories have names such as `a.png:Zone.Identifier`.
+fn entry_path(name: &str) -> Option<PathBuf> {
+    let has_drive = matches!(name.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    relative_inside(&name.replace(':', "-")).filter(|_| !has_drive)
+}
+
+/// A reader that fails once it has read its ration of bytes.
+struct RationedReader {
+    content: Box<dyn Seekable>,
+    ration: Arc<AtomicU64>,
+}
+
+impl Read for RationedReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.ration.load(Ordering::Relaxed);
+        if left == 0 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let length = self.content.read(buffer)?;
+        self.ration.store(left.saturating_sub(length as u64), Ordering::Relaxed);
+        Ok(length)
+    }
+}
+
+impl Seek for RationedReader {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.content.seek(position)
+    }
+}
+
+fn list_file(path: &Path) -> Option<ZipArchive<RationedReader>> {
+    list(path, Box::new(deskimp_os::text_file::open_limited(path, u64::MAX).ok()?)).ok()
+}
+
+/// Reads a zip's directory, unless it is too large.
+fn list(
+    origin: &Path,
+    mut content: Box<dyn Seekable>,
+) -> Result<ZipArchive<RationedReader>, Problem> {
     let limit = |count: u64| {
         let cause = format!("it has {count} entries, and the limit is {MAX_ENTRIES}");
         if count > MAX_ENTRIES as u64 { Err(Problem::new(origin, cause, REPACK)) } else { Ok(()) }
     };
-    // Check the count first, since listing takes several times the zip's size in memory. Only zip64
-    // can have over 65,535 entries.
-    zip64_counts(bytes).try_for_each(limit)?;
-    let zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(origin, error))?;
+    // Check the count first, since the library reserves memory for as many entries as are claimed.
+    // Only zip64 can claim over 65,535.
+    limit(zip64_count(&mut *content).map_err(|error| damaged(origin, error))?)?;
+    let ration = Arc::new(AtomicU64::new(MAX_LIST_BYTES));
+    let reader = RationedReader { content, ration: Arc::clone(&ration) };
+    // With a known offset, the library reads only the end records that were just checked.
+    let zip = ZipArchive::with_config(Config { archive_offset: ArchiveOffset::Known(0) }, reader);
+    if ration.swap(u64::MAX, Ordering::Relaxed) == 0 {
+        let cause = format!("its list of files is over the limit of {} MB", MAX_LIST_BYTES >> 20);
+        return Err(Problem::new(origin, cause, REPACK));
+    }
+    let zip = zip.map_err(|error| damaged(origin, error))?;
     limit(zip.len() as u64).map(|()| zip)
 }
 
-/// The number of entries in each zip64 end record, which gives it twice.
-fn zip64_counts(bytes: &[u8]) -> impl Iterator<Item = u64> {
-    let records = bytes.array_windows::<40>().filter(|record| record.starts_with(b"PK\x06\x06"));
-    records.filter_map(|record| match record.as_chunks().0 {
-        [.., on_this_disk, in_all] if on_this_disk == in_all => Some(u64::from_le_bytes(*in_all)),
-        _ => None,
-    })
-}
-
-/// Finds the zip's folder that has a manifest, or else a sheet. Drafts and examples may lie below
-/// it.
-fn pet_folder<'a>(origin: &Path, paths: &'a [PathBuf]) -> Result<&'a Path, Problem> {
-    let holding = |names: &[&str]| -> BTreeSet<&Path> {
-        let matching = paths.chunks(1).filter_map(|path| named(path, names));
-        matching.filter_map(|path| path.parent()).collect()
-    };
-    let lone_image = match paths {
-        [only] if only_image(paths).is_some() => only.parent().into_iter().collect(),
-        _ => BTreeSet::new(),
-    };
-    let kinds = [holding(&MANIFEST_NAMES), holding(&SHEET_NAMES), lone_image];
-    let folders = kinds.into_iter().find(|folders| !folders.is_empty()).unwrap_or_default();
-    let Some(&first) = folders.first() else {
-        return Err(Problem::new(origin, "it holds no pet.json and no sheet", REPACK));
-    };
-    if folders.iter().all(|folder| folder.starts_with(first)) {
-        return Ok(first);
+/// The most entries that any zip64 end record claims, or 0 if there is none.
+fn zip64_count(content: &mut dyn Seekable) -> io::Result<u64> {
+    let length = content.seek(SeekFrom::End(0))?;
+    content.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))?;
+    let mut tail = Vec::new();
+    content.read_to_end(&mut tail)?;
+    let mut most = 0;
+    for locator in tail.array_windows::<16>().filter(|bytes| bytes.starts_with(b"PK\x06\x07")) {
+        let start = u64::from_le_bytes(locator.as_chunks().0[1]);
+        let mut record = [0; 40];
+        if start > length.saturating_sub(record.len() as u64) {
+            continue;
+        }
+        content.seek(SeekFrom::Start(start))?;
+        content.read_exact(&mut record)?;
+        if !record.starts_with(b"PK\x06\x06") {
+            continue;
+        }
+        // The library also reserves memory for the record itself, whose length it takes from here.
+        let claimed = u64::from_le_bytes(record[4..].as_chunks().0[0]);
+        if claimed > TAIL_BYTES {
+            return Err(io::Error::other("its end record is too long"));
+        }
+        most = most.max(u64::from_le_bytes(record.as_chunks().0[4]));
     }
-    let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-    let cause = format!("it holds {} pets ({})", names.len(), one_line(&names.join(", "), 120));
-    Err(Problem::new(origin, cause, "unzip it, and install each folder that you want"))
-}
-
-/// Finds the sheet by the same rules as in a folder. A lone image also counts, since a zip's
-/// encoding can garble the declared name.
-fn find_sheet(paths: &[PathBuf], folder: &Path, declared: Option<PathBuf>) -> Option<PathBuf> {
-    let by_manifest = declared.map(|path| folder.join(path)).and_then(|path| {
-        let spellings = [path.clone(), path.with_extension("webp"), path.with_extension("png")];
-        let names: Vec<_> = spellings.iter().filter_map(|p| p.file_name()?.to_str()).collect();
-        named(&inside(paths, path.parent()?), &names).cloned()
-    });
-    let siblings = inside(paths, folder);
-    by_manifest.or_else(|| named(&siblings, &SHEET_NAMES).or(only_image(&siblings)).cloned())
-}
-
-/// The paths that are directly inside `folder`.
-fn inside(paths: &[PathBuf], folder: &Path) -> Vec<PathBuf> {
-    let is_inside = |path: &&PathBuf| {
-        path.parent().is_some_and(|parent| parent.as_os_str().eq_ignore_ascii_case(folder))
-    };
-    paths.iter().filter(is_inside).cloned().collect()
-}
-
-fn over(limit: u64) -> String {
-    format!("is larger than the limit of {} MB", limit >> 20)
+    Ok(most)
 }
 
 fn faulty(origin: &Path, entry: &str, fault: &str, remedy: &'static str) -> Problem {
     Problem::new(origin, format!("its entry \"{}\" {fault}", one_line(entry, 120)), remedy)
 }
 
-fn damaged(origin: &Path, error: ZipError) -> Problem {
+fn damaged(origin: &Path, error: impl std::fmt::Display) -> Problem {
     Problem::new(origin, format!("the zip is damaged or cut short ({error})"), FETCH_AGAIN)
 }

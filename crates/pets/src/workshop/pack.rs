@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Context;
 use deskimp_core::model::text::folded;
-use deskimp_os::text_file;
 use image::{RgbaImage, imageops};
 use serde_json::Value;
 
 use super::check::codex_cli;
+use super::collection::Collection;
 use super::install::Package;
 use super::manifest_text::{LOOSE_JSON_NOTE, SHEET_KEY, VERSION_KEY};
 use super::output::{OutputWriter, OverwritePolicy};
@@ -52,13 +52,19 @@ pub fn write(
     zip: &Path,
     output: &OutputWriter,
 ) -> anyhow::Result<Option<String>> {
-    let existing = text_file::read_bytes(zip, archive::MAX_BYTES);
-    let policy = match existing.is_ok_and(|bytes| archive::is_upload(&bytes)) {
+    let policy = match is_upload(zip) {
         true => OverwritePolicy::BackUp,
         false => OverwritePolicy::Refuse("choose another name with -o"),
     };
     let (folder, name) = zip.parent().zip(zip.file_name()).context("-o must name a file")?;
     output.write(folder, &[(name, archive::write(package.files())?)], policy)
+}
+
+/// Whether a zip holds exactly a manifest and its sheet, as those from [`write`] do.
+fn is_upload(zip: &Path) -> bool {
+    let has_both =
+        |found: Collection| found.files(&found.pets[0]).is_ok_and(|it| it.manifest.is_some());
+    archive::entry_count(zip) == Some(2) && Collection::open(zip).is_ok_and(has_both)
 }
 
 /// Makes a v1 copy of a v2 pet.

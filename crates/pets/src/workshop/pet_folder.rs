@@ -6,8 +6,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use deskimp_os::text_file;
-
 use super::archive;
 use crate::pet::catalog::name_of;
 use crate::pet::folder::{self, MANIFEST_NAMES, SHEET_NAMES, holds_pet, is_litter, named};
@@ -22,8 +20,7 @@ pub fn may_discard(path: &Path) -> bool {
         return true;
     }
     if path.is_file() {
-        let bytes = text_file::read_bytes(path, archive::MAX_BYTES);
-        return bytes.is_ok_and(|bytes| archive::holds_pet(&bytes));
+        return archive::holds_pet(path);
     }
     fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
         || may_change(path)

@@ -1,6 +1,6 @@
 //! Putting a pet into the pets folder, whole or not at all.
 
-mod name;
+pub(super) mod name;
 mod package;
 mod staging;
 
@@ -9,7 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-pub use name::safe_name;
+use deskimp_os::text_file;
+pub use name::{numbered, safe_name};
 pub use package::Package;
 use staging::StagingDir;
 
@@ -48,6 +49,15 @@ pub fn ensure_name_is_free(pets_folder: &Path, name: &str) -> anyhow::Result<()>
 pub fn destination(pets_folder: &Path, name: &str) -> anyhow::Result<PathBuf> {
     let wanted = folder_name(name)?;
     Ok(pets_folder.join(occupant(pets_folder, &wanted).unwrap_or(wanted.into())))
+}
+
+/// Whether the pet of this name has exactly these two files already.
+pub fn is_installed(pets_folder: &Path, name: &str, package: &Package) -> bool {
+    let Ok(folder) = destination(pets_folder, name) else { return false };
+    package.files().into_iter().all(|(file, content)| {
+        text_file::read_bytes(&folder.join(file), content.len() as u64)
+            .is_ok_and(|it| it == content)
+    })
 }
 
 /// Installs a pet. A replaced pet's whole folder goes to the trash. If that is a link, its target

@@ -6,8 +6,11 @@ use deskimp_core::model::text::one_line;
 const MAX_LENGTH: usize = 96;
 const ENDINGS: [&str; 4] = [".zip", ".webp", ".png", ".json"];
 /// File and folder names that are too generic to name a pet.
-const GENERIC_NAMES: &str = "archive build dist download files heads latest main master out output \
-    package pet pets raw refs releases sheet sprite spritesheet";
+const GENERIC_NAMES: &str = "archive assets build codex codex-pet dist docs download files final heads \
+    latest main master out output package pet pet-package petjson pets public raw refs release \
+    releases sheet source sprite spritesheet src zip";
+/// The usual names of a repository's default branch, as they end the name of its download.
+const BRANCHES: [&str; 5] = ["main", "master", "develop", "trunk", "HEAD"];
 
 /// The nearest safe name, or `None` if nothing of `wanted` is left.
 pub fn safe_name(wanted: &str) -> Option<String> {
@@ -38,6 +41,26 @@ pub fn from_file_name(file_name: &str) -> Option<String> {
     let stem = copy.filter(|(_, count)| count.parse::<u8>().is_ok()).map_or(stem, |(stem, _)| stem);
     let name = safe_name(without_ending(stem, ".codex-pet"))?;
     (!GENERIC_NAMES.split(' ').any(|word| word.eq_ignore_ascii_case(&name))).then_some(name)
+}
+
+/// A name without the branch, version or commit that ends a repository's download, as in
+/// `cat-main`, `cat-1.2.0` and `cat-bf6e7fe`.
+pub fn without_revision(name: &str) -> &str {
+    let Some((stem, end)) = name.rsplit_once('-') else { return name };
+    let numbers = end.strip_prefix('v').unwrap_or(end);
+    let is_version =
+        numbers.contains('.') && numbers.split('.').all(|it| it.parse::<u32>().is_ok());
+    let is_commit = [7, 12, 40].contains(&end.len())
+        && end.chars().all(|c| c.is_ascii_hexdigit())
+        && end.contains(|c: char| c.is_ascii_digit());
+    if BRANCHES.contains(&end) || is_version || is_commit { stem } else { name }
+}
+
+/// The names for more pets that are called `name`: `name-2`, `name-3` and so on.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    // Shorten the name first, so that the limit on its length does not cut off the number.
+    let stem = &name[..name.floor_char_boundary(MAX_LENGTH - 6)];
+    (2..100_000).map(move |number| format!("{stem}-{number}"))
 }
 
 pub fn has_file_ending(name: &str) -> bool {

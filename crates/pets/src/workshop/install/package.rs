@@ -1,19 +1,20 @@
 //! Preparing a pet for installation: its two files in memory, checked and named as Codex expects.
 
-use std::path::{self, Path};
+use std::path::Path;
 
 use deskimp_core::model::text::one_line;
 use deskimp_os::text_file::{self, Encoding, too_large};
 
-use super::name::{from_file_name, has_file_ending, safe_name};
-use crate::gallery::{Download, DownloadContent};
+use super::name::safe_name;
+use crate::gallery::Download;
 use crate::pet::catalog::Entry;
 use crate::pet::folder::{MANIFEST_NAMES, SHEET_NAMES, relative_inside};
 use crate::pet::grid::Grid;
 use crate::pet::manifest::{self, Manifest};
 use crate::pet::{ManifestFile, Pet, Problem, sheet};
+use crate::workshop::collection::Collection;
 use crate::workshop::manifest_text::{LOOSE_JSON_NOTE, SHEET_KEY, VERSION_KEY};
-use crate::workshop::{ManifestText, PetSource, archive};
+use crate::workshop::{ManifestText, PetSource};
 
 /// A pet's two files in memory, known to play and ready to install.
 pub struct Package {
@@ -82,71 +83,22 @@ impl Package {
         Ok(Self { name, manifest: mended.text().into(), sheet_name, sheet, grid, notes })
     }
 
-    /// Prepares a downloaded pet. It keeps its gallery's name, or is named after its address.
-    pub fn from_download(download: Download) -> Result<Self, Problem> {
-        let origin = Path::new(&download.origin);
-        // A last part with no extension may be a script's name or a number, so it is not used.
-        let file_name = download.path.last().filter(|last| has_file_ending(last));
-        let mut package = match download.content {
-            DownloadContent::File(bytes) => {
-                Self::from_file(origin, file_name.map_or("", |it| it), bytes)?
-            }
-            DownloadContent::Pair { manifest, sheet } => Self::new(origin, Some(&manifest), sheet)?,
-        };
-        let from_address = || download.path.iter().rev().find_map(|part| from_file_name(part));
-        package.name = package.name.or_else(from_address);
-        let Some(listing) = download.listing else { return Ok(package) };
-        package.notes.extend(listing.author.map(|author| format!("made by {author}")));
-        package.notes.extend(listing.license.map(|license| format!("its licence is {license}")));
-        Ok(package.named(safe_name(&listing.slug)))
-    }
-
-    /// Prepares a zip or a bare sheet. The pet is named after a folder in the zip, or else the
-    /// file.
-    fn from_file(origin: &Path, file_name: &str, bytes: Vec<u8>) -> Result<Self, Problem> {
-        let file_name = from_file_name(file_name);
-        if !archive::is_zip(&bytes) {
-            if image::guess_format(&bytes).is_err() {
-                let remedy = "give a pet's folder, its zip, or its sheet as a PNG or WebP";
-                return Err(Problem::new(origin, "it is neither a zip nor an image", remedy));
-            }
-            return Ok(Self::new(origin, None, bytes)?.named(file_name));
-        }
-        let contents = archive::read(origin, &bytes)?;
-        drop(bytes);
-        let mut package = Self::new(origin, contents.manifest.as_deref(), contents.sheet)?;
-        match contents.left_out {
-            0 => {}
-            1 => package.notes.push("left out 1 other file".into()),
-            count => package.notes.push(format!("left out {count} other files")),
-        }
-        Ok(package.named(contents.folder_name.as_deref().and_then(from_file_name).or(file_name)))
-    }
-
-    /// Prepares a folder, the manifest in one, a zip or a bare sheet.
+    /// Prepares the main pet of a folder, a zip or a bare sheet.
     pub fn from_path(path: &Path) -> Result<Self, Problem> {
-        let unreadable = |error| Problem::unreadable(path, &error);
-        let file_name = path.file_name().unwrap_or_default();
-        let is_manifest = MANIFEST_NAMES.iter().any(|name| file_name.eq_ignore_ascii_case(name));
-        if !path.is_dir() && !is_manifest {
-            let bytes = text_file::read_bytes(path, archive::MAX_BYTES).map_err(unreadable)?;
-            return Self::from_file(path, &file_name.to_string_lossy(), bytes);
-        }
-        let mut folder = path::absolute(path).map_err(unreadable)?;
-        if !folder.is_dir() {
-            folder.pop();
-        }
-        let real = folder.canonicalize().map_err(unreadable)?;
-        // A path that ends in `..` has no name of its own.
-        let entry = Entry::open(if folder.file_name().is_some() { &folder } else { &real });
-        let pet = entry.pet.as_ref().map_err(Problem::clone)?;
-        for file in pet.manifest_path.iter().chain(&pet.sheet_path) {
-            if !file.canonicalize().is_ok_and(|file| file.starts_with(&real)) {
-                let cause = "it is a link that leads outside the pet's folder";
-                return Err(Problem::new(file, cause, "put the file itself there"));
-            }
-        }
-        Self::from_entry(&entry)
+        Self::from_main(&Collection::open(path)?)
+    }
+
+    /// Prepares the main pet of a download.
+    pub fn from_download(download: Download) -> Result<Self, Problem> {
+        Self::from_main(&Collection::from_download(download)?)
+    }
+
+    fn from_main(found: &Collection) -> Result<Self, Problem> {
+        let several = || {
+            let cause = format!("it holds {} pets", found.pets.len());
+            Problem::new(&found.origin, cause, "give the folder of the one that you want")
+        };
+        found.package(found.main().ok_or_else(several)?)
     }
 
     pub fn from_entry(entry: &Entry) -> Result<Self, Problem> {
@@ -182,6 +134,10 @@ fn verify_playable(origin: &Path, manifest: &Manifest, sheet: &[u8]) -> Result<G
     let bad_sheet = |cause| sheet::damaged(origin, format!("its sheet can't be played: {cause}"));
     if sheet.len() as u64 > sheet::MAX_BYTES {
         return Err(bad_sheet(too_large(sheet::MAX_BYTES)));
+    }
+    if sheet.starts_with(b"version https://git-lfs.") {
+        let remedy = "download the sheet itself from the repository, or clone it with Git LFS";
+        return Err(Problem::new(origin, "its sheet is only a Git LFS pointer", remedy));
     }
     let size = sheet::measure_bytes(sheet).map_err(bad_sheet)?;
     let pet = Pet::describe(manifest, None, size).map_err(bad_sheet)?;
