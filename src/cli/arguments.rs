@@ -81,12 +81,14 @@ pub enum Command {
   deskimp search orange cat
   deskimp search petdex:cat --limit 5")]
     Search(super::search::SearchArguments),
-    /// Add a pet from a folder, a zip, a sheet, a URL or a gallery
+    /// Add pets from a folder, a zip, a sheet, a URL or a gallery
     ///
-    /// Only its pet.json and sheet are taken. They go where Codex finds them too.
+    /// Only a pet's pet.json and sheet are taken. They go where Codex finds them too.
     #[command(after_help = "Examples:
   deskimp install petdex:boba --use
-  deskimp install ~/Downloads/boba.zip")]
+  deskimp install https://petdex.dev/pets/boba
+  deskimp install ~/Downloads/boba.zip ~/Downloads/pip.zip
+  deskimp install ~/Downloads/pets-main.zip --pick boba,pip")]
     Install(super::install::InstallArguments),
     /// Move a pet to the trash
     Remove {

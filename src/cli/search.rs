@@ -48,7 +48,7 @@ pub fn run(out: &mut impl Write, paths: &Paths, search: &SearchArguments) -> any
     let galleries = galleries(paths)?;
     let spinner = spinner("Searching");
     let SearchResults { listings, reports, near_misses } =
-        galleries.search(&search.words.join(" "), policy)?;
+        galleries.search(&galleries.search_words(&search.words.join(" ")), policy)?;
     drop(spinner);
 
     let shown = &listings[..listings.len().min(search.limit.get())];
@@ -160,6 +160,7 @@ fn listing_json(listing: &GalleryListing) -> Value {
         "license": listing.license,
         "version": listing.version,
         "preview": listing.preview,
+        "thumbnail": listing.thumbnail,
     })
 }
 

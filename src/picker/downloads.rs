@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use deskimp_os::worker::Worker;
 use deskimp_pets::gallery::{DownloadProgress, Galleries, GalleryListing};
-use deskimp_pets::workshop::install::Package;
+use deskimp_pets::workshop::collection::Collection;
 
 use super::jobs::PendingInstall;
 
@@ -40,7 +41,12 @@ impl Downloads {
             });
             let pending = download.and_then(|mut download| {
                 let warnings = std::mem::take(&mut download.warnings);
-                let mut package = Package::from_download(download)?;
+                let collection = Collection::from_download(download)?;
+                let pet = collection.main().with_context(|| {
+                    let name = listing.install_name();
+                    format!("{name} holds several pets; choose with `deskimp install {name}`")
+                })?;
+                let mut package = collection.package(pet)?;
                 package.notes.extend(warnings);
                 Ok(Box::new(PendingInstall { package, listed_as: Some(listing.install_name()) }))
             });

@@ -83,7 +83,8 @@ impl GallerySearch {
             self.is_searching = true;
             return false;
         }
-        let (only, words) = split_gallery(&self.words);
+        let words = self.galleries.search_words(&self.words);
+        let (only, words) = split_gallery(&words);
         let is_asked = |&gallery: &Gallery| only.is_none_or(|only| only == gallery);
         let asked: Vec<_> = self.galleries.enabled().filter(is_asked).collect();
         let (mut keys, mut answers) = (Vec::new(), Vec::new());

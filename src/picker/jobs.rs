@@ -13,9 +13,11 @@ use deskimp_os::paths::Paths;
 use deskimp_os::process;
 use deskimp_os::worker::Worker;
 use deskimp_pets::pet::catalog::Entry;
-use deskimp_pets::workshop::install::{self, NameTaken, Package};
+use deskimp_pets::workshop::collection::Collection;
+use deskimp_pets::workshop::install::Package;
 use deskimp_pets::workshop::{fix, remove};
 
+use super::installs::{self, install_into};
 use crate::ask::project::{self, Project};
 use crate::control::client;
 use crate::storage::settings_file;
@@ -35,6 +37,8 @@ pub enum PickerJob {
     Open(Option<PathBuf>),
     InstallFile(PathBuf),
     Install(Box<PendingInstall>, IfTaken),
+    /// Installs the pets that have these indices in the collection.
+    InstallFrom(Arc<Collection>, Vec<usize>),
 }
 
 /// A pet that is ready to be installed.
@@ -71,6 +75,8 @@ pub enum JobOutcome {
     },
     Taken(Box<PendingInstall>),
     Projects(Arc<Entry>, Vec<Project>),
+    /// A dropped file holds several pets, from which the user must choose.
+    Several(Arc<Collection>),
 }
 
 /// Starts the worker. Jobs that were sent just before the window closes still get done.
@@ -79,7 +85,8 @@ pub fn start(paths: &Paths, ctx: &egui::Context) -> Worker<PickerJob, JobOutcome
     Worker::start("jobs", ui::repainter(ctx), move |mut inbox, outbox| {
         let run = move |job| {
             let failed = |error| JobOutcome::Failed(one_line(&format!("{error:#}"), 600));
-            outbox.send(perform(&paths, job).unwrap_or_else(failed));
+            outbox
+                .send(perform(&paths, job, &|outcome| outbox.send(outcome)).unwrap_or_else(failed));
         };
         while let Some(job) = inbox.next_command() {
             if let PickerJob::Open(_) = job {
@@ -93,7 +100,12 @@ pub fn start(paths: &Paths, ctx: &egui::Context) -> Worker<PickerJob, JobOutcome
     })
 }
 
-fn perform(paths: &Paths, job: PickerJob) -> anyhow::Result<JobOutcome> {
+/// Does one job. A long one gives its earlier outcomes to `report`.
+fn perform(
+    paths: &Paths,
+    job: PickerJob,
+    report: &dyn Fn(JobOutcome),
+) -> anyhow::Result<JobOutcome> {
     match job {
         PickerJob::Use(entry) => {
             let name = entry.name.clone();
@@ -134,9 +146,9 @@ fn perform(paths: &Paths, job: PickerJob) -> anyhow::Result<JobOutcome> {
             let folder = folder.ancestors().find(|path| path.is_dir()).unwrap_or(&folder);
             process::open(folder.as_os_str()).map(|()| JobOutcome::Done)
         }
-        PickerJob::InstallFile(path) => {
-            let pending = PendingInstall { package: Package::from_path(&path)?, listed_as: None };
-            install_into(&paths.pets_folder(), Box::new(pending), IfTaken::Ask)
+        PickerJob::InstallFile(path) => installs::install_file(&paths.pets_folder(), &path),
+        PickerJob::InstallFrom(collection, chosen) => {
+            Ok(installs::install_chosen(&paths.pets_folder(), &collection, &chosen, report))
         }
         PickerJob::Install(pending, if_taken) => {
             install_into(&paths.pets_folder(), pending, if_taken)
@@ -176,7 +188,11 @@ fn fix_pet(paths: &Paths, entry: &Entry) -> anyhow::Result<JobOutcome> {
     if let Some(zip) = zip_of(entry) {
         // Unpack it beside itself, since a zip is not listed once a folder has its name.
         let name = zip.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-        let package = Package { name, ..Package::from_path(zip)? };
+        let collection = Collection::open(zip)?;
+        let Some(pet) = collection.main() else {
+            return Ok(JobOutcome::Several(Arc::new(collection)));
+        };
+        let package = Package { name, ..collection.package(pet)? };
         let beside = zip.parent().context("the zip is in no folder")?;
         return install_into(
             beside,
@@ -189,32 +205,4 @@ fn fix_pet(paths: &Paths, entry: &Entry) -> anyhow::Result<JobOutcome> {
         Some(fixed) => format!("Fixed {name}. The original is in {}.", fixed.original.display()),
         None => format!("{name} has nothing left that can be fixed for you."),
     }))
-}
-
-fn install_into(
-    folder: &Path,
-    pending: Box<PendingInstall>,
-    if_taken: IfTaken,
-) -> anyhow::Result<JobOutcome> {
-    let is_taken = |name: &String| {
-        install::ensure_name_is_free(folder, name).is_err_and(|error| error.is::<NameTaken>())
-    };
-    let mut name = pending.name().to_owned();
-    if if_taken == IfTaken::KeepBoth && is_taken(&name) {
-        // Shorten the name first, so that the limit on its length does not cut off the number.
-        let stem: String = name.chars().take(32).collect();
-        let mut numbered = (2..1000).map(|number| format!("{stem}-{number}"));
-        name = numbered.find(|name| !is_taken(name)).unwrap_or(name);
-    }
-    match install::put(folder, &name, &pending.package, if_taken == IfTaken::Replace) {
-        Err(error) if error.is::<NameTaken>() && if_taken == IfTaken::Ask => {
-            Ok(JobOutcome::Taken(pending))
-        }
-        Err(error) => Err(error),
-        Ok(installed) => Ok(JobOutcome::Installed {
-            name: installed.name,
-            listed_as: pending.listed_as,
-            notes: [pending.package.notes, installed.notes].concat(),
-        }),
-    }
 }

@@ -5,11 +5,13 @@
 
 mod activity;
 mod catalog_watcher;
+mod collection_dialog;
 mod confirm;
 mod downloads;
 mod galleries;
 mod gallery_search;
 mod grid;
+mod installs;
 mod jobs;
 mod layout;
 mod loader;

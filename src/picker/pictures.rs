@@ -13,10 +13,12 @@ use deskimp_core::model::sprite::Sprite;
 use deskimp_pets::gallery::{Cancelled, Galleries, GalleryListing};
 use deskimp_pets::pet::catalog::Entry;
 use deskimp_pets::pet::frames::{self, Frames};
+use deskimp_pets::pet::grid::Grid;
 use deskimp_pets::pet::manifest::Manifest;
 use deskimp_pets::pet::row::Row;
 use deskimp_pets::pet::sheet::DecodedImage;
-use deskimp_pets::pet::{Pet, Problem, sheet, thumbnail};
+use deskimp_pets::pet::{ManifestFile, Pet, Problem, sheet, thumbnail};
+use deskimp_pets::workshop::collection::Collection;
 use egui::{Color32, ColorImage, Context, Rect, TextureHandle, TextureOptions, Ui, Vec2};
 use fast_image_resize::Resizer;
 use image::RgbaImage;
@@ -34,11 +36,13 @@ const MAX_PREVIEW_PIXELS: usize = 8_000_000;
 /// The wait before a gallery's sheet is fetched, so that a passing pointer downloads nothing.
 const HOVER_DELAY: Duration = Duration::from_millis(300);
 
-/// Where a picture comes from: an installed pet, or a gallery's listing.
+/// Where a picture comes from: an installed pet, a gallery's listing, or a dropped collection.
 #[derive(Clone)]
 pub enum PictureSource {
     Pet(Arc<Entry>),
     Listed(Arc<Galleries>, Arc<GalleryListing>),
+    /// The pet that has this index in the collection.
+    Found(Arc<Collection>, usize),
 }
 
 impl PictureSource {
@@ -49,6 +53,7 @@ impl PictureSource {
         match self {
             Self::Pet(entry) => loader::key(Arc::as_ptr(entry)),
             Self::Listed(_, listing) => loader::key((listing.gallery, &listing.slug)),
+            Self::Found(collection, index) => loader::key((Arc::as_ptr(collection), index)),
         }
     }
 
@@ -57,50 +62,70 @@ impl PictureSource {
         match self {
             Self::Pet(entry) => entry.pet.is_ok(),
             Self::Listed(_, listing) => listing.preview.as_ref().is_some_and(|it| it.is_sheet),
+            Self::Found(..) => true,
         }
     }
 
     /// Returns the pixels, and the pet that they are the sheet of. A gallery's poster has no pet.
     fn decode(&self, is_wanted: IsWanted) -> anyhow::Result<(Option<Pet>, DecodedImage)> {
-        let (galleries, listing) = match self {
+        let (manifest, bytes) = match self {
             Self::Pet(entry) => {
                 let pet = entry.pet.clone()?;
                 let pixels = pet.decode()?;
                 return Ok((Some(pet), pixels));
             }
-            Self::Listed(galleries, listing) => (galleries, listing),
+            Self::Listed(galleries, listing) => {
+                (None, galleries.download_preview(listing, &mut |_| go_on_if(is_wanted))?)
+            }
+            Self::Found(collection, index) => {
+                let files = collection.files(&collection.pets[*index])?;
+                (files.manifest, files.sheet.1)
+            }
         };
-        let bytes = galleries.download_preview(listing, &mut |_| {
-            if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        let size = sheet::measure_bytes(&bytes).map_err(|cause| anyhow!(cause))?;
-        ensure!(size.area() <= MAX_PREVIEW_PIXELS, "its preview is too large");
-        let pixels = sheet::decode(&bytes).map_err(|cause| anyhow!(cause))?;
-        let describe = || Pet::describe(&Manifest::parse("{}")?, None, sheet::image_size(&pixels));
+        let pixels = decode_preview(&bytes)?;
+        let describe = || {
+            let manifest = match &manifest {
+                Some((_, bytes)) => ManifestFile::decode(bytes)?.manifest,
+                None => Manifest::parse("{}")?,
+            };
+            Pet::describe(&manifest, None, sheet::image_size(&pixels))
+        };
         let pet = self.can_move().then(describe).transpose().map_err(|cause| anyhow!(cause))?;
         Ok((pet, pixels))
     }
 
     fn still(&self, bounds: Size, cache: &Path, is_wanted: IsWanted) -> anyhow::Result<Sprite> {
+        let draw = || self.draw_still(bounds, is_wanted);
         let name = match self {
             Self::Pet(entry) => thumbnail::identity(entry),
             Self::Listed(_, listing) => loader::key(listing.preview.as_ref().map(|it| &it.url)),
+            // It is shown only once, so it is not worth keeping.
+            Self::Found(..) => return draw(),
         };
-        thumbnail::cached(cache, MAX_STILLS_ON_DISK, name, bounds, || {
-            let (pet, pixels) = self.decode(is_wanted)?;
-            let Some(pet) = pet else {
-                let whole = geometry::Rect::at(Point::default(), sheet::image_size(&pixels));
-                return shrink(&pixels, whole, bounds).context("its picture is blank");
-            };
-            let first = |cell| shrink(&pixels, pet.grid.cell_rect(cell), bounds);
-            if let Some(sprite) = first(pet.animations[Row::Idle].frames[0].cell) {
-                return Ok(sprite);
-            }
-            // The first idle cell is blank. Cutting all the frames is much slower, but skips blank
-            // ones.
-            let frames = pet.cut_frames(&pixels, bounds.width)?;
-            first(frames.animations[Row::Idle].frames[0].cell).context("its picture is blank")
-        })
+        thumbnail::cached(cache, MAX_STILLS_ON_DISK, name, bounds, draw)
+    }
+
+    fn draw_still(&self, bounds: Size, is_wanted: IsWanted) -> anyhow::Result<Sprite> {
+        if let Self::Listed(galleries, listing) = self
+            && let Some(bytes) =
+                galleries.download_thumbnail(listing, &mut |_| go_on_if(is_wanted))?
+        {
+            let pixels = decode_preview(&bytes)?;
+            let area = cell_in_thumbnail(sheet::image_size(&pixels));
+            return shrink(&pixels, area, bounds).context("its picture is blank");
+        }
+        let (pet, pixels) = self.decode(is_wanted)?;
+        let Some(pet) = pet else {
+            let whole = geometry::Rect::at(Point::default(), sheet::image_size(&pixels));
+            return shrink(&pixels, whole, bounds).context("its picture is blank");
+        };
+        let first = |cell| shrink(&pixels, pet.grid.cell_rect(cell), bounds);
+        if let Some(sprite) = first(pet.animations[Row::Idle].frames[0].cell) {
+            return Ok(sprite);
+        }
+        // The first idle cell is blank. Cutting all the frames is much slower, but skips blank ones.
+        let frames = pet.cut_frames(&pixels, bounds.width)?;
+        first(frames.animations[Row::Idle].frames[0].cell).context("its picture is blank")
     }
 
     fn frames(&self, width: i32, is_wanted: IsWanted) -> anyhow::Result<Frames> {
@@ -111,6 +136,24 @@ impl PictureSource {
         let (pet, pixels) = self.decode(is_wanted)?;
         Ok(pet.context("it has only a poster")?.cut_frames(&pixels, width)?)
     }
+}
+
+/// Tells a download to stop once its picture is not wanted.
+fn go_on_if(is_wanted: IsWanted) -> ControlFlow<()> {
+    if is_wanted() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
+fn decode_preview(bytes: &[u8]) -> anyhow::Result<DecodedImage> {
+    let size = sheet::measure_bytes(bytes).map_err(|cause| anyhow!(cause))?;
+    ensure!(size.area() <= MAX_PREVIEW_PIXELS, "its preview is too large");
+    sheet::decode(bytes).map_err(|cause| anyhow!(cause))
+}
+
+/// The part of a thumbnail that shows the cell. petdex pads the cell to a square, with opaque bars.
+fn cell_in_thumbnail(size: Size) -> geometry::Rect {
+    let cell = Grid::V1.cell_rect(0);
+    let bar = (size.width - (size.height * cell.width / cell.height).max(1)).max(0) / 2;
+    geometry::Rect::new(bar, 0, size.width - 2 * bar, size.height)
 }
 
 /// Scales an area of the image down to fit `bounds`. `None` if the area is blank.

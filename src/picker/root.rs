@@ -14,6 +14,7 @@ use egui::{
 };
 
 use super::catalog_watcher::{self, CatalogSnapshot, DecodeError};
+use super::collection_dialog::CollectionDialog;
 use super::confirm::{ConfirmAction, ConfirmDialog};
 use super::jobs::{self, IfTaken, JobOutcome, PickerJob};
 use super::project_dialog::ProjectDialog;
@@ -33,6 +34,7 @@ const TABS: [(PageName, &str); 4] = [
 enum Dialog {
     Confirm(ConfirmDialog),
     Project(ProjectDialog),
+    Collection(Box<CollectionDialog>),
 }
 
 /// The picker window's state.
@@ -109,10 +111,14 @@ impl Picker {
             match outcome {
                 JobOutcome::Done => {}
                 JobOutcome::Message(text) => self.show_success(text),
-                JobOutcome::Failed(text) => self.status = Some(Err(text)),
+                JobOutcome::Failed(text) => self.show_failure(text),
                 JobOutcome::Taken(it) => self.confirm(ConfirmAction::Replace(it)),
                 JobOutcome::Projects(pet, projects) => {
                     self.dialogs.push_back(Dialog::Project(ProjectDialog::new(pet, projects)))
+                }
+                JobOutcome::Several(collection) => {
+                    let dialog = CollectionDialog::new(&self.paths, collection);
+                    self.dialogs.push_back(Dialog::Collection(Box::new(dialog)));
                 }
                 JobOutcome::Installed { name, listed_as, notes } => {
                     let notes: Vec<_> = notes.iter().map(|note| layout::sentence(note)).collect();
@@ -133,6 +139,14 @@ impl Picker {
         if !matches!(self.status, Some(Err(_))) {
             self.status = Some(Ok(one_line(&text, 600)));
         }
+    }
+
+    /// Shows a failure before any that is showing, since several files may be dropped at once.
+    fn show_failure(&mut self, text: String) {
+        let earlier = self.status.take().and_then(Result::err).unwrap_or_default();
+        let others = earlier.lines().filter(|line| *line != text).take(2);
+        let lines: Vec<_> = [text.as_str()].into_iter().chain(others).collect();
+        self.status = Some(Err(lines.join("\n")));
     }
 
     fn shortcuts(&mut self, ctx: &Context) {
@@ -229,6 +243,7 @@ impl Picker {
         let show = |dialog| match dialog {
             Dialog::Confirm(it) => it.show(ctx).map_continue(Dialog::Confirm),
             Dialog::Project(it) => it.show(ctx, &self.paths.home).map_continue(Dialog::Project),
+            Dialog::Collection(it) => it.show(ctx).map_continue(Dialog::Collection),
         };
         match self.dialogs.pop_front().map(show) {
             Some(ControlFlow::Continue(dialog)) => self.dialogs.push_front(dialog),

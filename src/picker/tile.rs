@@ -144,7 +144,7 @@ impl Tile {
     }
 }
 
-fn tick(ui: &Ui, centre: Pos2) {
+pub fn tick(ui: &Ui, centre: Pos2) {
     let palette = Palette::of(ui.ctx());
     let points = [vec2(-4.0, 0.2), vec2(-1.2, 3.0), vec2(4.0, -3.0)].map(|point| centre + point);
     ui.painter().circle_filled(centre, 9.0, palette.accent);

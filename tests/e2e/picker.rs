@@ -23,6 +23,7 @@ crate::run_on!(x11_cpu, x11, "cpu":
     broken_pets_say_why_and_are_fixed,
     a_pet_is_opened_and_removed,
     a_dropped_zip_is_installed_and_asks_before_replacing,
+    a_dropped_collection_is_chosen_from,
     a_gallerys_pet_is_previewed_installed_and_used,
     a_download_is_cancelled,
     galleries_that_are_down_say_so_and_are_tried_again,
@@ -182,8 +183,12 @@ fn a_pet_is_opened_and_removed(mut desk: Desk) {
     assert!(desk.home.path(".local/share/Trash/files/pip/pet.json").is_file());
 }
 
-/// Plays a file manager's part in X11's drag and drop.
 fn drop_on_focused_window(desk: &Desk, file: &Path) {
+    drop_several(desk, &[file]);
+}
+
+/// Plays a file manager's part in X11's drag and drop.
+fn drop_several(desk: &Desk, files: &[&Path]) {
     let screen = Screen::connect(desk.home.variable("DISPLAY"));
     let (x, target) = (&screen.x, desk.focus());
     let source = screen.create_window(Rect::new(0, 0, 1, 1));
@@ -199,7 +204,9 @@ fn drop_on_focused_window(desk: &Desk, file: &Path) {
         Some(Event::SelectionRequest(request)) => Some(request),
         _ => None,
     });
-    let (property, address) = (request.property, format!("file://{}\r\n", file.display()));
+    let address: String =
+        files.iter().map(|file| format!("file://{}\r\n", file.display())).collect();
+    let property = request.property;
     x.change_property8(PropMode::REPLACE, target, property, list, address.as_bytes()).unwrap();
     let answer = SelectionNotifyEvent {
         response_type: SELECTION_NOTIFY_EVENT,
@@ -243,10 +250,53 @@ fn a_dropped_zip_is_installed_and_asks_before_replacing(desk: Desk) {
     window.wait_for("New");
 }
 
+fn a_dropped_collection_is_chosen_from(desk: Desk) {
+    for (name, tint) in [("ant", 60), ("bee", 70), ("cow", 80), ("dog", 90)] {
+        let manifest = format!(r#"{{"id": "{name}", "displayName": "The {name}"}}"#);
+        let folder = desk.home.path(&format!("farm-main/art-{tint}"));
+        test_pet::write(&folder, &manifest, &test_pet::sheet((48, 52), 8, 9, tint));
+    }
+    desk.home.write("farm-main/art-90/spritesheet.png", "damaged");
+    add(&desk, "Cow", 10);
+    let window = desk.open(&["pets"]);
+    window.wait_for("Cow");
+    drop_on_focused_window(&desk, &desk.home.path("farm-main"));
+    window.wait_for("farm-main holds 4 pets");
+    wait_for_focus(&window, "ant");
+    assert_all_are_named(&window);
+    wait_for("a row shows its pet", || {
+        let row = window.wait_for("bee").area;
+        desk.cell_in(Rect::new(row.x + 66, row.center().y, 4, 4)) == Some((0, 0, 70))
+    });
+    desk.xdotool("key Tab");
+    wait_for_focus(&window, "bee");
+    desk.xdotool("key space");
+    wait_until_marked(&window, "bee");
+    desk.click_on(&window, "Install 1 pet");
+    window.wait_for_text("Installed bee.");
+    assert!(!desk.home.pet("ant").exists());
+
+    drop_on_focused_window(&desk, &desk.home.path("farm-main"));
+    desk.click_on(&window, "Install all");
+    window.wait_for_text("Installed 1 pet. You had 1 pet already. Could not install dog.");
+    desk.click_on(&window, "Keep both");
+    window.wait_for("The cow");
+    assert!(desk.home.pet("ant").is_dir() && desk.home.pet("cow-2").is_dir());
+
+    desk.home.write("pip.zip", fake_gallery::zip());
+    desk.home.write("notes.txt", "not a pet");
+    let [text, zip, dog] =
+        ["notes.txt", "pip.zip", "farm-main/art-90"].map(|it| desk.home.path(it));
+    drop_several(&desk, &[&text, &zip, &dog]);
+    window.wait_for("Served");
+    wait_for("both failures show", || window.wait_for_text("notes.txt").name.contains("art-90"));
+}
+
 fn a_gallerys_pet_is_previewed_installed_and_used(mut desk: Desk) {
     let server = GalleryServer::start();
     let crowd: Vec<_> = (0..60).map(|number| format!("pup{number:02}")).collect();
     server.stock_petdex(&crowd.iter().map(String::as_str).collect::<Vec<_>>());
+    server.serve("/assets/pets/pup02/thumb.webp", FakeReply::status(404));
     server.stock_codex_pets(&["cat"]);
     server.stock_codexpet(&["rei--cy"]);
     desk.home.configure(&server.settings());
@@ -257,11 +307,16 @@ fn a_gallerys_pet_is_previewed_installed_and_used(mut desk: Desk) {
 
     desk.click_on(&window, "Galleries");
     window.wait_for("62 pets");
-    wait_for("a preview shows", || desk.cell_in(picture(&window, "PUP01")) == Some((0, 0, 0)));
-    assert!(!server.take_requests().concat().contains("pup59"));
+    for tile in ["PUP01", "PUP02"] {
+        wait_for("a preview shows", || desk.cell_in(picture(&window, tile)) == Some((0, 0, 0)));
+    }
+    // Only a tile that has no thumbnail needs its sheet.
+    let requests = server.take_requests().concat();
+    assert!(requests.contains("pup01/thumb.webp") && requests.contains("pup02/sprite.png"));
+    assert!(!requests.contains("pup01/sprite.png") && !requests.contains("pup59"));
     assert_all_are_named(&window);
 
-    desk.type_text("rei");
+    desk.type_text(&server.url("/codexpet/pets/rei--cy"));
     window.wait_for("1 pet");
     assert!(window.wait_for_text("Licence: CC BY-NC 4.0").name.contains("By Cy"));
     desk.click_on(&window, "Install REI");
@@ -304,7 +359,7 @@ fn galleries_that_are_down_say_so_and_are_tried_again(desk: Desk) {
     assert_all_are_named(&window);
 
     server.stock_petdex(&["pip"]);
-    server.serve("/assets/pip/sprite.png", FakeReply::status(500));
+    server.serve("/assets/pets/pip/thumb.webp", FakeReply::status(500));
     desk.click_on(&window, "Try again");
     window.wait_for("Install PIP");
     window.wait_for("Some previews failed");

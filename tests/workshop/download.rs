@@ -7,7 +7,8 @@ use std::time::Duration;
 use deskimp_pets::gallery::{CachePolicy, Cancelled, DownloadProgress, Galleries, Location};
 use serde_json::json;
 use testkit::fake_gallery::{
-    CHECKSUMS, FakeReply, GalleryServer, MANIFEST, PETDEX_INDEX, gzip, sheet_png, zip,
+    CHECKSUMS, CODEX_PETS_INDEX, FakeReply, GalleryServer, MANIFEST, PETDEX_INDEX, gzip, sheet_png,
+    zip,
 };
 use testkit::home::Home;
 
@@ -38,6 +39,41 @@ fn a_pet_is_installed_by_name_from_each_gallery() {
     assert!(server.take_requests().iter().find(is_for_sheet).unwrap().contains(&referer));
     assert_installs(&home, "codex-pets.net:cat", "cat");
     assert_installs(&home, "rei", "rei--cy");
+}
+
+#[test]
+fn the_address_of_a_gallerys_page_installs_its_pet() {
+    let (server, mut home) = GalleryServer::stocked(&["pip", "boba"], &["cat"], &["rei--cy"]);
+    // Any request for a public address would come here, and go no further.
+    let proxy = GalleryServer::start();
+    home.environment.push(("HTTPS_PROXY", proxy.address.clone()));
+    // The search leaves this pet out, though it has a page.
+    server.serve(CODEX_PETS_INDEX, FakeReply::Pages(Vec::new()));
+    assert_refuses(&home, "https://petdex.dev/pets/bobba", "did you mean petdex:boba?");
+    assert!(home.run(&["search", "https://petdex.dev/pets/pip"]).starts_with("petdex:pip "));
+    for (page, name) in [
+        ("https://petdex.dev/zh/pets/pip?ref=x", "pip"),
+        (&server.url("/petdex/pets/boba"), "boba"),
+        ("https://codex-pets.net/#/pets/cat", "cat"),
+        ("https://codexpet.top/pets/rei--cy", "rei--cy"),
+    ] {
+        assert_installs(&home, page, name);
+    }
+    home.configure("");
+    let complaint = home.fail(&["install", "https://petdex.dev/pets/pip"], 1);
+    assert!(complaint.contains("petdex is turned off"), "{complaint}");
+    assert_eq!(proxy.take_requests(), [""; 0]);
+}
+
+#[test]
+fn petdexs_files_get_its_referrer_when_given_by_address() {
+    let (server, home) = GalleryServer::stocked(&["pip"], &[], &[]);
+    assert_installs(&home, &server.url("/assets/pip/sprite.png"), "pip");
+    assert_installs(&home, &server.url("/assets/pip/petjson.json"), "served");
+
+    let other = GalleryServer::start();
+    assert_installs(&home, &other.serve("/boba.zip", FakeReply::file(zip())), "boba");
+    assert!(!other.take_requests().concat().contains("referer"));
 }
 
 #[test]
@@ -149,7 +185,7 @@ fn a_bad_download_is_explained_and_installs_nothing() {
         (raw("Transfer-Encoding: chunked", b"2\r\nPK\r\n"), "cut off"),
         (raw("Content-Encoding: gzip", &gzipped[..99]), "cut off"),
         (raw("Connection: close", &zip[..99]), "/pet.zip: "),
-        (raw("Content-Length: 99999999999", b""), "larger than the limit of 64 MB"),
+        (raw("Content-Length: 99999999999", b""), "larger than the limit of 1024 MB"),
         (FakeReply::redirect("/pet.zip"), "redirects more than 10 times"),
         (FakeReply::redirect("file:///pet.zip"), "is not HTTPS"),
     ];

@@ -53,9 +53,10 @@ fn what_codex_would_trip_on_is_mended() {
     ];
     for (index, (text, sheet)) in cases.into_iter().enumerate() {
         let name = format!("p{index}");
-        home.write(&format!("{name}/inner/Pet.JSON"), text);
-        home.write(&format!("{name}/inner/{sheet}"), png(11, 1));
-        assert!(home.run(&["install", &name]).contains("for Codex"));
+        home.write(&format!("outer/{name}/Pet.JSON"), text);
+        home.write(&format!("outer/{name}/{sheet}"), png(11, 1));
+        assert!(home.run(&["install", "outer"]).contains("for Codex"));
+        fs::remove_dir_all(home.path("outer")).unwrap();
         assert_eq!(manifest(&home.pet(&name)), wanted, "{name}");
         assert_eq!(names(&home.pet(&name)), ["pet.json", "spritesheet.png"]);
         assert!(files(&home.pet(&name))["spritesheet.png"] == png(11, 1));
@@ -94,7 +95,7 @@ fn a_bad_source_is_explained_and_nothing_is_written() {
         ("odd.png", "is not 8 columns"),
         ("blank.png", "blank"),
         ("page.zip", "neither a zip nor an image"),
-        ("noisy", "a [2J: the sheet is missing"),
+        ("noisy", "its sheet \"a [2J\" is missing"),
         ("linked", "is a link"),
         ("./boba", "No such file"),
         ("boba.zip", "No such file"),

@@ -6,11 +6,12 @@ use std::process::Output;
 
 use flate2::write::ZlibEncoder;
 use flate2::{Compression, Crc};
+use testkit::fake_gallery::{FakeReply, GalleryServer};
 use testkit::home::Home;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::shelf::{pet, place, png};
+use crate::shelf::{files, names, pet, place, png};
 
 const MEMORY_CAP: usize = 100 << 20;
 /// Where a PNG's first chunk, its header, ends.
@@ -63,11 +64,13 @@ fn a_huge_file_is_refused_unread() {
     for (file, given, limit) in [
         ("pip/pet.json", "pip", "limit of 1 MB"),
         ("pip/spritesheet.png", "pip", "limit of 32 MB"),
-        ("pip.zip", "pip.zip", "limit of 64 MB"),
+        ("pip/spritesheet.png", "pip/spritesheet.png", "limit of 32 MB"),
+        ("pip.zip", "pip.zip", "damaged"),
     ] {
         let home = Home::new();
         place(&home, "pip", &pet(1));
-        File::create(home.path(file)).unwrap().set_len(1 << 40).unwrap();
+        home.write("pip.zip", "PK\x03\x04");
+        File::options().write(true).open(home.path(file)).unwrap().set_len(1 << 40).unwrap();
         assert_refused(&home, given, limit);
     }
 }
@@ -225,6 +228,26 @@ fn a_zip_bomb_is_refused_whatever_size_it_claims() {
         home.write("bomb.zip", &zip);
         assert_refused(&home, "bomb.zip", cause);
     }
+}
+
+#[test]
+fn a_zip_larger_than_the_memory_installs_from_a_file_or_an_address() {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
+    for (name, content) in pet(1).into_iter().chain([("demo.mp4".into(), vec![0; MEMORY_CAP])]) {
+        zip.start_file(format!("cat-main/{name}"), stored).unwrap();
+        zip.write_all(&content).unwrap();
+    }
+    let zip = zip.finish().unwrap().into_inner();
+    let (server, home) = (GalleryServer::start(), Home::new());
+    home.write("cat-main.zip", &zip);
+    for source in ["cat-main.zip", &server.serve("/main.zip", FakeReply::file(zip))] {
+        let output = install_capped(&home, source);
+        assert!(output.status.success(), "{output:?}");
+        assert!(files(&home.pet("pip")) == pet(1));
+        home.run(&["remove", "pip"]);
+    }
+    assert_eq!(names(&home.path(".cache/deskimp/galleries")), [""; 0]);
 }
 
 #[test]

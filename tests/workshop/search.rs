@@ -51,6 +51,7 @@ fn every_gallery_is_searched_and_exact_names_come_first() {
     assert_eq!((names(&found).len(), &found["total"]), (3, &json!(4)));
     let preview = |path, is_sheet| json!({"url": server.url(path), "is_sheet": is_sheet});
     assert_eq!(found["pets"][0]["preview"], preview("/assets/boba/sprite.png", true));
+    assert_eq!(found["pets"][0]["thumbnail"], server.url("/assets/pets/boba/thumb.webp"));
     assert_eq!(found["pets"][1]["preview"], preview("/codex-pets/api/pets/boba/poster", false));
     assert_eq!(found["pets"][2]["license"], "CC BY-NC 4.0");
 }

@@ -51,7 +51,7 @@ fn renamed(mut zip: Vec<u8>, from: &str, to: &[u8]) -> Vec<u8> {
 
 /// A clean zip, but for one field of one entry.
 fn forged(entry: usize, field: usize, value: &[u8]) -> Vec<u8> {
-    let mut zip = zip(&["pet.json", "spritesheet.png"]);
+    let mut zip = pet_and("demo.mp4");
     for at in [positions(&zip, b"PK\x01\x02")[entry], positions(&zip, b"PK\x03\x04")[entry]]
         .into_iter()
         .zip([field, field - 2])
@@ -70,6 +70,10 @@ fn every_usual_shape_gives_the_same_two_files() {
     for (bytes, name) in [
         (pet_and("setup.exe"), "Boba"),
         (pet_and("qa/old/pet.json"), "Boba"),
+        (pet_and("a.link"), "Boba"),
+        (pet_and("preview.gif:Zone.Identifier"), "Boba"),
+        (forged(2, SIZE, &(900_u32 << 20).to_le_bytes()), "Boba"),
+        (forged(2, FLAGS, &[1]), "Boba"),
         (zip(&["./", "./pet.json", "./spritesheet.png"]), "Boba"),
         (zip(&["pet.json", "only.png"]), "Boba"),
         (zip(&[&litter[..], &wrapped].concat()), "w"),
@@ -90,7 +94,8 @@ fn every_usual_shape_gives_the_same_two_files() {
 
 #[test]
 fn a_bad_zip_is_refused_with_its_cause_and_nothing_is_written() {
-    let many: Vec<_> = (0..2001).map(|index| format!("{index}/")).collect();
+    let many: Vec<_> = (0..50_001).map(|index| format!("{index}/")).collect();
+    let long_names: Vec<_> = (0..300).map(|index| format!("{index:060000}")).collect();
     let home = Home::new();
     for (bytes, cause) in [
         (pet_and("../up"), "\"../up\" leads outside"),
@@ -98,7 +103,7 @@ fn a_bad_zip_is_refused_with_its_cause_and_nothing_is_written() {
         (pet_and("/top"), "leads outside"),
         (pet_and("C:\\top"), "leads outside"),
         (pet_and("../\x1b[2J"), "\"../ [2J\""),
-        (pet_and("a.link"), "is a link"),
+        (renamed(zip(&["pet.json", "a.link"]), "a.link", b"aa.png"), "is a link"),
         (pet_and("./pet.json"), "is there twice"),
         (renamed(pet_and("two.json"), "two.json", b"pet.json"), "one name"),
         (forged(1, SIZE, &(33_u32 << 20).to_le_bytes()), "limit of 32 MB"),
@@ -108,9 +113,10 @@ fn a_bad_zip_is_refused_with_its_cause_and_nothing_is_written() {
         (forged(0, CHECKSUM, &[0; 4]), "\"pet.json\" is damaged"),
         (forged(1, FLAGS, &[1]), "encrypted"),
         (forged(1, METHOD, &[14]), "compressed in a rare way"),
-        (zip(&many.iter().map(String::as_str).collect::<Vec<_>>()), "2001 entries"),
-        (zip(&["a/pet.json", "a/a.png", "b/pet.json", "b/b.png"]), "2 pets (a, b)"),
-        (zip(&["pet.json"]), "not the sheet"),
+        (zip(&many.iter().map(String::as_str).collect::<Vec<_>>()), "50001 entries"),
+        (zip(&long_names.iter().map(String::as_str).collect::<Vec<_>>()), "limit of 16 MB"),
+        (zip(&["dist/boba.zip"]), "but has \"dist/boba.zip\""),
+        (zip(&["pet.json"]), "its sheet \"spritesheet.png\" is missing"),
         (zip(&[]), "no pet.json and no sheet"),
         (pet_and("x")[..300].to_vec(), "cut short"),
     ] {

@@ -28,6 +28,8 @@ pub enum FakeReply {
     Stall(Vec<u8>),
     /// codex-pets.net's search over these rows.
     Pages(Vec<Value>),
+    /// This file for a request that has a referrer, and 403 for any other, as on petdex.
+    Referred(Vec<u8>),
 }
 
 impl FakeReply {
@@ -111,11 +113,14 @@ impl GalleryServer {
     }
 
     pub fn stock_petdex(&self, slugs: &[&str]) {
+        let thumbnail = thumbnail_png();
         let row = |slug: &&str| {
             let [sheet, manifest] =
                 ["sprite.png", "petjson.json"].map(|file| format!("{slug}/{file}"));
-            self.serve(&format!("/assets/{sheet}"), FakeReply::file(sheet_png()));
-            self.serve(&format!("/assets/{manifest}"), FakeReply::file(MANIFEST));
+            self.serve(&format!("/assets/{sheet}"), FakeReply::Referred(sheet_png()));
+            self.serve(&format!("/assets/{manifest}"), FakeReply::Referred(MANIFEST.into()));
+            let thumbnail = FakeReply::Referred(thumbnail.clone());
+            self.serve(&format!("/assets/pets/{slug}/thumb.webp"), thumbnail);
             json!([slug, slug.to_uppercase(), "creature", "Ana", sheet, manifest, null, 1])
         };
         let fields =
@@ -143,7 +148,7 @@ impl GalleryServer {
                 "posterUrl": self.serve(&format!("{path}/poster"), FakeReply::file("a poster")),
                 "downloadUrl": format!("{path}/download?v=1"),
             });
-            self.serve(&path, FakeReply::json(json!({"pet": row})));
+            self.serve(&format!("{path}/share-data"), FakeReply::json(json!({"pet": row})));
             row
         };
         self.serve(CODEX_PETS_INDEX, FakeReply::Pages(slugs.iter().map(row).collect()));
@@ -186,6 +191,17 @@ pub fn sheet_png() -> Vec<u8> {
     png.into_inner()
 }
 
+/// A thumbnail like petdex's: the first cell, padded to a square with black bars.
+fn thumbnail_png() -> Vec<u8> {
+    let mut square = image::RgbaImage::from_pixel(80, 80, image::Rgba([0, 0, 0, 255]));
+    let cell =
+        image::imageops::crop_imm(&test_pet::sheet((74, 80), 8, 9, 0), 0, 0, 74, 80).to_image();
+    image::imageops::replace(&mut square, &cell, 3, 0);
+    let mut png = Cursor::new(Vec::new());
+    square.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    png.into_inner()
+}
+
 pub fn zip() -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in [("pet.json", MANIFEST.into()), ("spritesheet.png", sheet_png())] {
@@ -206,12 +222,17 @@ fn answer(mut stream: TcpStream, state: &Mutex<GalleryState>) -> io::Result<()> 
     let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     let target = head.split(' ').nth(1).unwrap_or_default().to_owned();
     let (path, query) = target.split_once('?').unwrap_or((&target, ""));
+    let is_referred = head.to_lowercase().contains("\nreferer: ");
     let reply = {
         let mut state = state.lock().unwrap();
         state.requests.push(head);
         state.replies.get(path).cloned()
     };
-    send(&mut stream, reply.unwrap_or(FakeReply::status(404)), query)
+    let reply = match reply {
+        Some(FakeReply::Referred(_)) if !is_referred => FakeReply::status(403),
+        reply => reply.unwrap_or(FakeReply::status(404)),
+    };
+    send(&mut stream, reply, query)
 }
 
 fn send(stream: &mut TcpStream, reply: FakeReply, query: &str) -> io::Result<()> {
@@ -222,6 +243,7 @@ fn send(stream: &mut TcpStream, reply: FakeReply, query: &str) -> io::Result<()>
             write!(stream, "Content-Length: {length}\r\n\r\n")?;
             stream.write_all(&body)
         }
+        FakeReply::Referred(content) => send(stream, FakeReply::file(content), query),
         FakeReply::Raw(bytes) => stream.write_all(&bytes),
         FakeReply::Stall(bytes) => {
             stream.write_all(&bytes)?;

@@ -7,6 +7,7 @@ use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use deskimp_pets::pet::catalog::Entry;
+use deskimp_pets::workshop::collection::Collection;
 use deskimp_pets::workshop::install::{self, Package};
 use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
@@ -37,9 +38,18 @@ fn check(input: &[u8]) {
     let zip = scratch.path().join("pet.zip");
     fs::write(&zip, bytes).unwrap();
     let mut expected = vec![zip.clone()];
-    match Package::from_path(&zip) {
-        Ok(package) => expected.extend(install_and_load(pets, &package)),
-        Err(problem) => assert_fit_to_show(&problem.cause, 400),
+    let packages = match Collection::open(&zip) {
+        Ok(found) => {
+            found.skipped.iter().for_each(|problem| assert_fit_to_show(&problem.cause, 400));
+            found.pets.iter().take(8).map(|pet| found.package(pet)).collect()
+        }
+        Err(problem) => vec![Err(problem)],
+    };
+    for package in packages {
+        match package {
+            Ok(package) => expected.extend(install_and_load(pets.clone(), &package)),
+            Err(problem) => assert_fit_to_show(&problem.cause, 400),
+        }
     }
     expected.sort();
     assert_eq!(samples::files_below(scratch.path()), expected);
@@ -88,6 +98,10 @@ fn seeds() -> Vec<Vec<u8>> {
         json!([{"name": "SpriteSheet.webp", "content": "webp", "deflate": true, "zip64": true}]),
         json!([file("a/pet.json", json!({})), file("b/pet.json", json!({}))]),
         json!([file("pet.json", json!("link"))]),
+        json!([
+            file("r-main/a/spritesheet.png", json!("png")),
+            file("r-main/b/spritesheet.webp", json!("webp"))
+        ]),
     ];
     lists.iter().map(zipped).chain(samples::one_each(&lists)).collect()
 }

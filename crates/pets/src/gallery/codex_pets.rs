@@ -30,14 +30,21 @@ pub fn ask(client: &HttpClient, site: &Url, word: &str) -> anyhow::Result<Galler
     }
     reply.is_partial = true;
     // A pet named with a common word may be beyond the pages that we read, so ask for it by name.
-    if is_slug(word)
-        && reply.listings.iter().all(|listing| listing.slug != word)
-        && let Some(Fetched { url, content }) =
-            none_if_missing(client.json(&address::below(&pets, [word])))?
-    {
-        reply.listings.extend(listing(&content["pet"], &url));
+    if is_slug(word) && reply.listings.iter().all(|listing| listing.slug != word) {
+        reply.listings.extend(ask_for(client, site, word)?);
     }
     Ok(reply)
+}
+
+/// Asks the site for one pet. Unlike the pet's own address, this one does not count as a view.
+pub fn ask_for(
+    client: &HttpClient,
+    site: &Url,
+    slug: &str,
+) -> anyhow::Result<Option<GalleryListing>> {
+    let url = address::below(site, ["api", "pets", slug, "share-data"]);
+    let answer = none_if_missing(client.json(&url))?;
+    Ok(answer.and_then(|Fetched { url, content }| listing(&content["pet"], &url)))
 }
 
 fn listing(row: &Value, source: &Url) -> Option<GalleryListing> {

@@ -1,11 +1,14 @@
 //! Downloading a pet by its address or its name in a gallery. `workshop` validates the bytes.
 
+use std::fs;
+use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 
 use anyhow::{Context, anyhow, bail};
 use deskimp_core::model::text::one_line;
 use deskimp_os::text_file;
 use percent_encoding::percent_decode_str;
+use tempfile::SpooledTempFile;
 use url::Url;
 
 use super::address::{self, shown};
@@ -13,13 +16,18 @@ use super::codexpet::Checksums;
 use super::http::{FetchLimit, Fetched, HttpClient, ProgressCallback, none_if_missing};
 use super::listing::ListingFiles;
 use super::query::SearchQuery;
-use super::{CachePolicy, Galleries, Gallery, GalleryListing, GalleryReport};
+use super::{CachePolicy, Galleries, Gallery, GalleryListing, GalleryReport, codex_pets, petdex};
 use crate::pet::folder::{SHEET_NAMES, relative_inside};
 use crate::pet::{ManifestFile, manifest, sheet};
 
 const MANIFEST: FetchLimit = FetchLimit::file(manifest::MAX_BYTES);
 const SHEET: FetchLimit = FetchLimit::file(sheet::MAX_BYTES);
 const ZIP: FetchLimit = FetchLimit::file(2 * sheet::MAX_BYTES);
+/// An address that the user gives may be of a whole repository.
+const ANY_FILE: FetchLimit = FetchLimit::file(1 << 30);
+const THUMBNAIL: FetchLimit = FetchLimit::file(1 << 20);
+/// A download that grows past this many bytes moves from memory to a temporary file.
+const MAX_IN_MEMORY: usize = 8 << 20;
 
 /// A downloaded pet that has not been validated yet.
 pub struct Download {
@@ -36,7 +44,7 @@ pub struct Download {
 /// The bytes of a downloaded pet.
 pub enum DownloadContent {
     /// A zip or a bare sheet.
-    File(Vec<u8>),
+    File(SpooledTempFile),
     Pair {
         manifest: Vec<u8>,
         sheet: Vec<u8>,
@@ -52,17 +60,20 @@ pub fn is_remote(source: &str) -> bool {
 }
 
 impl Galleries {
-    /// Downloads a pet. `source` is the address of a zip, a sheet or a `pet.json`; or `boba`; or
-    /// `petdex:boba`.
+    /// Downloads a pet. `source` is the address of its page in a gallery, a zip, a sheet or a
+    /// `pet.json`; or `boba`; or `petdex:boba`.
     pub fn download(
         &self,
         source: &str,
         on_progress: ProgressCallback,
     ) -> anyhow::Result<Download> {
-        if source.contains("://") {
-            return download_address(self.client(), &address::parse(source)?, on_progress);
-        }
-        let (listing, warnings) = self.resolve(source.trim())?;
+        let (listing, warnings) = match self.page(source) {
+            Some((gallery, slug)) => self.resolve_page(gallery, &slug)?,
+            None if source.contains("://") => {
+                return self.download_address(&address::parse(source)?, on_progress);
+            }
+            None => self.resolve(source.trim())?,
+        };
         let mut download = self.download_listing(&listing, on_progress)?;
         download.warnings.extend(warnings);
         Ok(download)
@@ -90,6 +101,62 @@ impl Galleries {
         Ok(client.get(&preview.url, SHEET, on_progress)?.content)
     }
 
+    /// Downloads [`GalleryListing::thumbnail`]. `None` if the gallery has not made one.
+    pub fn download_thumbnail(
+        &self,
+        listing: &GalleryListing,
+        on_progress: ProgressCallback,
+    ) -> anyhow::Result<Option<Vec<u8>>> {
+        let Some(url) = &listing.thumbnail else { return Ok(None) };
+        let client = self.client_for(listing.gallery, &self.site(listing.gallery)?);
+        Ok(none_if_missing(client.get(url, THUMBNAIL, on_progress))?.map(|file| file.content))
+    }
+
+    /// An empty place for a download. It leaves nothing behind, even if the process is killed.
+    fn spool(&self) -> SpooledTempFile {
+        // If the folder can't be made, only a download that needs it fails.
+        let _ = fs::create_dir_all(&self.cache);
+        SpooledTempFile::new_in(MAX_IN_MEMORY, &self.cache)
+    }
+
+    fn download_address(
+        &self,
+        given: &Url,
+        on_progress: ProgressCallback,
+    ) -> anyhow::Result<Download> {
+        let origin = shown(given);
+        let petdex = self.site(Gallery::Petdex).ok().filter(|site| site.origin() == given.origin());
+        let client = match &petdex {
+            Some(site) => self.client_for(Gallery::Petdex, site),
+            None => self.client().clone(),
+        };
+        let Fetched { url, content: mut file } =
+            client.get_into(self.spool(), given, ANY_FILE, on_progress)?;
+        let mut start = Vec::new();
+        file.rewind()?;
+        (&mut file).take(manifest::MAX_BYTES + 1).read_to_end(&mut start)?;
+        let text = text_file::decode(&start[..start.len().min(1024)]).content;
+        let content = match text.trim_start().chars().next() {
+            Some('<') => bail!(
+                "{origin}: it is a web page; give the address of one pet's page in a gallery, or of \
+                 a zip, a sheet or a pet.json"
+            ),
+            // A manifest may start with a comment.
+            Some('{' | '/') => {
+                let manifest = Fetched { url, content: start };
+                let is_petdexs = petdex.is_some() || petdex::referer_for(given).is_some();
+                let other_names: &[_] = if is_petdexs { &petdex::SHEET_NAMES } else { &[] };
+                let sheet = sheet_beside(&client, given, &manifest, other_names, on_progress);
+                let sheet = sheet.context(origin.clone())?;
+                DownloadContent::Pair { manifest: manifest.content, sheet }
+            }
+            _ => DownloadContent::File(file),
+        };
+        let decoded = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let path = given.path().split('/').map(decoded).collect();
+        Ok(Download { origin, path, listing: None, content, warnings: Vec::new() })
+    }
+
     fn content(
         &self,
         listing: &GalleryListing,
@@ -100,7 +167,8 @@ impl Galleries {
         let client = self.client_for(listing.gallery, &site);
         let (manifest, sheet) = match &listing.files {
             ListingFiles::Zip(url) => {
-                return Ok(DownloadContent::File(client.get(url, ZIP, on_progress)?.content));
+                let zip = client.get_into(self.spool(), url, ZIP, on_progress)?;
+                return Ok(DownloadContent::File(zip.content));
             }
             ListingFiles::Pair { manifest, sheet } => (manifest, sheet),
         };
@@ -114,6 +182,21 @@ impl Galleries {
             }
         }
         Ok(DownloadContent::Pair { manifest, sheet })
+    }
+
+    /// As [`Self::resolve`], for the pet of a page. codex-pets leaves some pets that have a page out
+    /// of its search, so it is asked for that pet alone.
+    fn resolve_page(
+        &self,
+        gallery: Gallery,
+        slug: &str,
+    ) -> anyhow::Result<(GalleryListing, Vec<String>)> {
+        if gallery == Gallery::CodexPets
+            && let Some(listing) = codex_pets::ask_for(self.client(), &self.site(gallery)?, slug)?
+        {
+            return Ok((listing, Vec::new()));
+        }
+        self.resolve(&format!("{}:{slug}", gallery.name()))
     }
 
     /// Finds the one pet with this name. Also returns the problems of the galleries that were
@@ -189,37 +272,13 @@ fn choice(listing: &GalleryListing) -> String {
     format!("\n  {}  {}{author}", listing.install_name(), listing.display_name)
 }
 
-fn download_address(
-    client: &HttpClient,
-    given: &Url,
-    on_progress: ProgressCallback,
-) -> anyhow::Result<Download> {
-    let origin = shown(given);
-    let file = client.get(given, ZIP, on_progress)?;
-    let start = text_file::decode(&file.content[..file.content.len().min(1024)]).content;
-    let content = match start.trim_start().chars().next() {
-        Some('<') => bail!(
-            "{origin}: it is a web page; give the address of the zip, sheet or pet.json itself, or a \
-             name from `deskimp search`"
-        ),
-        // A manifest may start with a comment.
-        Some('{' | '/') => {
-            let sheet = sheet_beside(client, given, &file, on_progress).context(origin.clone())?;
-            DownloadContent::Pair { manifest: file.content, sheet }
-        }
-        _ => DownloadContent::File(file.content),
-    };
-    let decoded = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
-    let path = given.path().split('/').map(decoded).collect();
-    Ok(Download { origin, path, listing: None, content, warnings: Vec::new() })
-}
-
 /// Downloads a manifest's sheet. It looks beside the given address first, since a redirect often
 /// leads to a file store where the sheet is somewhere else.
 fn sheet_beside(
     client: &HttpClient,
     given: &Url,
     file: &Fetched<Vec<u8>>,
+    other_names: &[&str],
     on_progress: ProgressCallback,
 ) -> anyhow::Result<Vec<u8>> {
     if file.content.len() as u64 > manifest::MAX_BYTES {
@@ -236,8 +295,8 @@ fn sheet_beside(
             )
         })
     });
-    let paths: Vec<_> =
-        declared.transpose()?.into_iter().chain(SHEET_NAMES.map(Into::into)).collect();
+    let usual = SHEET_NAMES.iter().chain(other_names).map(Into::into);
+    let paths: Vec<_> = declared.transpose()?.into_iter().chain(usual).collect();
     let mut tried = Vec::new();
     for folder in [given.join(".")?, file.url.join(".")?] {
         for path in &paths {

@@ -1,6 +1,6 @@
 //! Fetching one address, within limits of size and time.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use ureq::{Agent, Body};
 use url::Url;
 
 use super::address::{self, shown};
+use super::petdex;
 
 const MAX_REDIRECTS: usize = 10;
 const INDEX: FetchLimit = FetchLimit { bytes: 32 << 20, time: Duration::from_secs(3 * 60) };
@@ -113,12 +114,23 @@ impl HttpClient {
         limit: FetchLimit,
         on_progress: ProgressCallback,
     ) -> anyhow::Result<Fetched<Vec<u8>>> {
+        self.get_into(Vec::new(), first, limit, on_progress)
+    }
+
+    /// As [`Self::get`], but it writes what it fetches to `content`.
+    pub fn get_into<W: Write>(
+        &self,
+        mut content: W,
+        first: &Url,
+        limit: FetchLimit,
+        on_progress: ProgressCallback,
+    ) -> anyhow::Result<Fetched<W>> {
         let mut url = first.clone();
         for _ in 0..=MAX_REDIRECTS {
             let response = self.ask(&url, limit).with_context(|| shown(&url))?;
             let location = response.headers().get("location");
             let Some(location) = location.filter(|_| response.status().is_redirection()) else {
-                let content = read(response, limit, on_progress).with_context(|| shown(&url))?;
+                read(response, &mut content, limit, on_progress).with_context(|| shown(&url))?;
                 return Ok(Fetched { url, content });
             };
             url = address::follow(&url, &String::from_utf8_lossy(location.as_bytes()))
@@ -138,8 +150,8 @@ impl HttpClient {
             })
         });
         let mut request = self.agent.get(url.as_str());
-        if let Some(referer) = &self.referer {
-            request = request.header("Referer", shown(referer));
+        if let Some(referer) = petdex::referer_for(url).or(self.referer.as_ref().map(shown)) {
+            request = request.header("Referer", referer);
         }
         let request = request.config().proxy(through.transpose()?).timeout_global(Some(limit.time));
         request.build().call().map_err(|error| match proxy {
@@ -162,17 +174,17 @@ pub fn none_if_missing<T>(result: anyhow::Result<T>) -> anyhow::Result<Option<T>
 /// Reads a response's body. The limit counts bytes as they are after decompression.
 fn read(
     response: Response<Body>,
+    content: &mut dyn Write,
     limit: FetchLimit,
     on_progress: ProgressCallback,
-) -> anyhow::Result<Vec<u8>> {
+) -> anyhow::Result<()> {
     if response.status() != 200 {
         bail!(HttpStatusError(response.status()));
     }
     let total = response.body().content_length();
     let mut body = response.into_body().into_reader();
-    let (mut content, mut piece) = (Vec::new(), vec![0; 1 << 16]);
+    let (mut done, mut piece) = (0_u64, vec![0; 1 << 16]);
     loop {
-        let done = content.len() as u64;
         if done.max(total.unwrap_or(0)) > limit.bytes {
             bail!(text_file::too_large(limit.bytes));
         }
@@ -180,8 +192,11 @@ fn read(
             bail!(Cancelled);
         }
         match body.read(&mut piece) {
-            Ok(0) => return Ok(content),
-            Ok(length) => content.extend_from_slice(&piece[..length]),
+            Ok(0) => return Ok(()),
+            Ok(length) => {
+                content.write_all(&piece[..length]).context("cannot save the download")?;
+                done += length as u64;
+            }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(explain(error.into())),
         }

@@ -23,6 +23,8 @@ pub struct GalleryListing {
     pub license: Option<String>,
     pub version: Option<i32>,
     pub preview: Option<PreviewLink>,
+    /// A small picture of its first frame, where the preview is the whole sheet. It may be missing.
+    pub thumbnail: Option<Url>,
     /// Tags, kinds and names in other languages.
     pub(super) keywords: String,
     pub(super) files: ListingFiles,
@@ -81,6 +83,7 @@ impl GalleryListing {
             license: line(&["license"], 500),
             version: field(row, "spriteVersionNumber").and_then(whole),
             preview: None,
+            thumbnail: None,
             keywords: one_line(&keywords.join(" "), 500),
             files,
         })

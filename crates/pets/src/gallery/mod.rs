@@ -10,6 +10,7 @@ mod download;
 mod http;
 mod index;
 mod listing;
+mod page;
 mod petdex;
 mod query;
 mod search;
@@ -79,8 +80,7 @@ impl Galleries {
 
     fn client_for(&self, gallery: Gallery, site: &Url) -> HttpClient {
         match gallery {
-            // petdex serves files only to clients that send its site as the referrer, as its own
-            // client does.
+            // A mirror of petdex may want a referrer, as petdex does.
             Gallery::Petdex => self.client().referred_by(site),
             _ => self.client().clone(),
         }

@@ -55,6 +55,12 @@ pub fn split_gallery(typed: &str) -> (Option<Gallery>, &str) {
 }
 
 impl Galleries {
+    /// The words to search for, given what was typed. A page's address becomes its pet's name.
+    pub fn search_words(&self, typed: &str) -> String {
+        self.page(typed)
+            .map_or(typed.into(), |(gallery, slug)| format!("{}:{slug}", gallery.name()))
+    }
+
     /// Finds every pet that has all the words. A prefix such as `petdex:` searches one gallery. It
     /// fails only if every gallery to search is off.
     pub fn search(&self, words: &str, policy: CachePolicy) -> anyhow::Result<SearchResults> {

@@ -7,7 +7,7 @@ mod naming;
 mod scan;
 mod tree;
 
-use std::io::{Cursor, Read, Seek};
+use std::io::{Read, Seek};
 use std::path::{self, Path, PathBuf};
 
 use deskimp_core::model::text::one_line;
@@ -91,7 +91,7 @@ impl Collection {
         let file_name = path.last().filter(|last| has_file_ending(last)).map_or("", |it| it);
         let mut collection = match content {
             DownloadContent::File(content) => {
-                Self::from_file(origin, file_name, Box::new(Cursor::new(content)))?
+                Self::from_file(origin, file_name, Box::new(content))?
             }
             DownloadContent::Pair { manifest, sheet } => {
                 Self::from_memory(origin, "", Some(manifest), sheet)

@@ -1,6 +1,6 @@
 //! Putting a pet into the pets folder, whole or not at all.
 
-pub(super) mod name;
+pub(crate) mod name;
 mod package;
 mod staging;
 

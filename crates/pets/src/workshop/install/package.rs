@@ -6,13 +6,11 @@ use deskimp_core::model::text::one_line;
 use deskimp_os::text_file::{self, Encoding, too_large};
 
 use super::name::safe_name;
-use crate::gallery::Download;
 use crate::pet::catalog::Entry;
 use crate::pet::folder::{MANIFEST_NAMES, SHEET_NAMES, relative_inside};
 use crate::pet::grid::Grid;
 use crate::pet::manifest::{self, Manifest};
 use crate::pet::{ManifestFile, Pet, Problem, sheet};
-use crate::workshop::collection::Collection;
 use crate::workshop::manifest_text::{LOOSE_JSON_NOTE, SHEET_KEY, VERSION_KEY};
 use crate::workshop::{ManifestText, PetSource};
 
@@ -81,24 +79,6 @@ impl Package {
             return Err(bad_manifest(too_large(manifest::MAX_BYTES)));
         }
         Ok(Self { name, manifest: mended.text().into(), sheet_name, sheet, grid, notes })
-    }
-
-    /// Prepares the main pet of a folder, a zip or a bare sheet.
-    pub fn from_path(path: &Path) -> Result<Self, Problem> {
-        Self::from_main(&Collection::open(path)?)
-    }
-
-    /// Prepares the main pet of a download.
-    pub fn from_download(download: Download) -> Result<Self, Problem> {
-        Self::from_main(&Collection::from_download(download)?)
-    }
-
-    fn from_main(found: &Collection) -> Result<Self, Problem> {
-        let several = || {
-            let cause = format!("it holds {} pets", found.pets.len());
-            Problem::new(&found.origin, cause, "give the folder of the one that you want")
-        };
-        found.package(found.main().ok_or_else(several)?)
     }
 
     pub fn from_entry(entry: &Entry) -> Result<Self, Problem> {
