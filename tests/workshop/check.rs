@@ -8,15 +8,9 @@ use serde_json::{Value, json};
 use testkit::home::Home;
 use testkit::test_pet;
 
-use crate::figure::{V1, V2, codes, colour, paint, report, sheet, stand, used_cells};
+use crate::figure::{V1, V2, codes, colour, judged, paint, report, sheet, stand, used_cells};
 
 const KEY: [u8; 4] = [0, 255, 0, 255];
-
-fn judged(manifest: &str, sheet: &RgbaImage) -> Value {
-    let home = Home::new();
-    test_pet::write(&home.pet("pip"), manifest, sheet);
-    report(&home, "pip", &[])
-}
 
 fn verdicts(report: &Value) -> [&str; 3] {
     ["deskimp", "codex_app", "codex_cli"].map(|judge| report["verdicts"][judge].as_str().unwrap())
@@ -90,7 +84,7 @@ fn each_rule_names_its_cell_and_spares_what_is_just_inside() {
     paint(&mut sheet, (4, 0), [9, 9, 3, 1], [1, 0, 0, 0]);
     paint(&mut sheet, (5, 1), [70, 130, 21, 20], KEY);
     paint(&mut sheet, (5, 2), [70, 130, 20, 20], KEY);
-    paint(&mut sheet, (6, 0), [57, 130, 2, 5], [40, 200, 40, 255]);
+    paint(&mut sheet, (6, 0), [55, 130, 1, 24], [20, 220, 20, 255]);
     paint(&mut sheet, (7, 0), [0, 130, 4, 6], colour((7, 0)));
     stand(&mut sheet, (9, 3), 123, 190, colour((9, 3)));
     stand(&mut sheet, (10, 2), 110, 183, colour((10, 2)));
@@ -103,7 +97,7 @@ fn each_rule_names_its_cell_and_spares_what_is_just_inside() {
         ("unused-cell", &[[3, 7, 1]]),
         ("hidden-colour", &[[4, 0, 3]]),
         ("key-left", &[[5, 1, 420]]),
-        ("key-fringe", &[[6, 0, 5]]),
+        ("key-fringe", &[[6, 0, 24]]),
         ("cell-edge", &[[7, 0, 6]]),
         ("gaze-size", &[[9, 3, 13], [9, 4, 13]]),
         ("gaze-baseline", &[[10, 2, 7], [10, 3, 7]]),
@@ -131,6 +125,28 @@ fn a_sparkle_over_one_gaze_pose_is_no_jump() {
 }
 
 #[test]
+fn a_raised_horn_ears_or_head_is_no_change_of_size() {
+    let mut sheet = sheet(11);
+    paint(&mut sheet, (9, 1), [92, 50, 8, 30], colour((9, 1)));
+    for left in [76, 100] {
+        paint(&mut sheet, (9, 4), [left, 45, 16, 35], colour((9, 4)));
+    }
+    // The same head, on a neck.
+    paint(&mut sheet, (10, 2), [76, 80, 40, 30], [0; 4]);
+    paint(&mut sheet, (10, 2), [76, 65, 40, 30], colour((10, 2)));
+    paint(&mut sheet, (10, 2), [88, 95, 16, 15], colour((10, 2)));
+    assert_eq!(codes(&judged(V2, &sheet)), [""; 0]);
+}
+
+#[test]
+fn a_pet_shrunk_to_make_room_for_its_horn_does_jump() {
+    let (mut sheet, cell) = (sheet(11), (9, 3));
+    stand(&mut sheet, cell, 95, 190, colour(cell));
+    paint(&mut sheet, cell, [92, 80, 8, 15], colour(cell));
+    assert_eq!(cells(&judged(V2, &sheet), "gaze-size"), [[9, 3, 15], [9, 4, 15]]);
+}
+
+#[test]
 fn a_green_pet_is_told_from_a_pet_on_green() {
     let (mut frog, mut boxed) = (sheet(11), sheet(11));
     for cell in used_cells(11) {
@@ -140,7 +156,7 @@ fn a_green_pet_is_told_from_a_pet_on_green() {
     }
     let frog = judged(V2, &frog);
     assert_eq!((codes(&frog), &frog["strict"]), (vec!["green-pet"], &json!(true)));
-    assert_eq!(codes(&judged(V2, &boxed)), ["key-fringe"]);
+    assert_eq!(codes(&judged(V2, &boxed)), ["key-left"]);
 }
 
 #[test]

@@ -48,6 +48,13 @@ pub fn report(home: &Home, pet: impl AsRef<Path>, flags: &[&str]) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }
 
+/// The report on an installed pet that has these two files.
+pub fn judged(manifest: &str, sheet: &RgbaImage) -> Value {
+    let home = Home::new();
+    test_pet::write(&home.pet("pip"), manifest, sheet);
+    report(&home, "pip", &[])
+}
+
 /// Sorted, and without the one that every v2 has.
 pub fn codes(report: &Value) -> Vec<&str> {
     let faults = report["faults"].as_array().unwrap().iter();

@@ -13,6 +13,7 @@ mod manifests;
 mod memory;
 mod pack;
 mod preview;
+mod rims;
 mod search;
 mod shelf;
 mod zips;

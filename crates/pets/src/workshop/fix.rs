@@ -42,8 +42,9 @@ pub fn apply(entry: &Entry, originals: &Path) -> anyhow::Result<Option<FixResult
     }
     let source = PetSource::open(entry)?;
     let layout = PetLayout::of(&source).context("the built-in pet can't be changed")?;
-    let is_about_sheet =
-        |fault: &Fault| matches!(fault.code, FaultCode::HiddenColour | FaultCode::SheetType);
+    let is_about_sheet = |fault: &Fault| {
+        matches!(fault.code, FaultCode::HiddenColour | FaultCode::KeyFringe | FaultCode::SheetType)
+    };
     let new_sheet = faults.iter().any(is_about_sheet).then(|| encode(&source)).transpose()?;
     let mends_manifest = !faults.iter().all(is_about_sheet);
     let sheet_above = layout.folder.join(layout.sheet);
@@ -78,6 +79,7 @@ fn encode(source: &PetSource) -> anyhow::Result<Vec<u8>> {
         bail!("{}: {cause}, so nothing was changed; scale it down", source.name);
     }
     let mut image = source.decode()?;
+    check::remove_rims(&source.pet, &mut image.pixels);
     sheet::clear_hidden_colour(&mut image.pixels);
     let bytes = match check::misnamed_format(source).unwrap_or(source.sheet_format()) {
         ImageFormat::Png => sheet::encode_png(&image),

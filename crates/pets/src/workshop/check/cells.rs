@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use deskimp_core::model::geometry::{Point, Rect};
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 
-use super::key_colour::{self, GreenCounts};
+use super::key_colour::{self, KeyTraces};
+use super::rim::Silhouette;
 use super::{CellFinding, Fault, FaultCode, Validator, gaze};
 use crate::pet::grid::Grid;
 use crate::pet::{Animations, Pet};
@@ -22,7 +23,7 @@ pub struct CellStats {
     pub is_used: bool,
     pub visible: usize,
     pub solid: Option<Rect>,
-    pub greens: GreenCounts,
+    pub keys: KeyTraces,
     hidden: usize,
     on_edge: usize,
 }
@@ -37,8 +38,8 @@ impl CellStats {
             let point = Point::new(x as i32, y as i32);
             on_edge += usize::from(pixel[3] >= SOLID && !inside.contains(point));
         }
-        let (solid, greens) = (sheet::bounds(image, SOLID), GreenCounts::count(image));
-        Self { index, is_used, visible, solid, greens, hidden, on_edge }
+        let (solid, keys) = (sheet::bounds(image, SOLID), KeyTraces::measure(image));
+        Self { index, is_used, visible, solid, keys, hidden, on_edge }
     }
 }
 
@@ -49,8 +50,16 @@ pub struct SheetStats {
 }
 
 impl SheetStats {
+    fn measure(pet: &Pet, image: &RgbaImage) -> Self {
+        let (grid, used) = (pet.grid, used_cells(pet));
+        let measure = |index| {
+            CellStats::measure(&sheet::cell(image, grid, index), index, used.contains(&index))
+        };
+        Self { grid, all: (0..grid.cell_count()).map(measure).collect() }
+    }
+
     /// Makes a finding for each cell where `count` gives a number of pixels. `what` describes them.
-    pub fn findings(
+    fn findings(
         &self,
         what: &str,
         count: impl Fn(&CellStats) -> Option<usize>,
@@ -64,10 +73,7 @@ impl SheetStats {
 
 /// Checks a sheet's pixels against the authoring rules.
 pub fn faults(pet: &Pet, image: &RgbaImage) -> Vec<Fault> {
-    let (grid, used) = (pet.grid, used_cells(pet));
-    let measure =
-        |index| CellStats::measure(&sheet::cell(image, grid, index), index, used.contains(&index));
-    let cells = SheetStats { grid, all: (0..grid.cell_count()).map(measure).collect() };
+    let (grid, cells) = (pet.grid, SheetStats::measure(pet, image));
     let area = grid.cell.area();
     let rule =
         |code, message: &str, fix| Fault::new(code, message, fix).stopping(&[Validator::Strict]);
@@ -112,6 +118,18 @@ pub fn faults(pet: &Pet, image: &RgbaImage) -> Vec<Fault> {
     ];
     let faults = faults.into_iter().flatten();
     faults.chain(key_colour::faults(&cells)).chain(gaze::faults(grid, image)).collect()
+}
+
+/// Removes the rim from each cell in which [`faults`] reports one.
+pub fn remove_rims(pet: &Pet, image: &mut RgbaImage) {
+    let cells = SheetStats::measure(pet, image);
+    for (stats, key) in key_colour::rims(&cells) {
+        let mut cell = sheet::cell(image, pet.grid, stats.index);
+        let cleaned = Silhouette::of(&cell).without_rim(key);
+        cell.copy_from_slice(cleaned.as_flattened());
+        let place = pet.grid.cell_rect(stats.index);
+        imageops::replace(image, &cell, place.x.into(), place.y.into());
+    }
 }
 
 /// The cells that should have art in them.

@@ -1,6 +1,5 @@
 //! The check that a pet does not jump in size or position from one gaze direction to the next.
 
-use deskimp_core::model::geometry::Rect;
 use image::RgbaImage;
 
 use super::cells::SOLID;
@@ -10,17 +9,62 @@ use crate::workshop::{hatch, sheet};
 
 const STEPS: usize = Grid::GAZE_DIRECTIONS;
 /// The largest sudden change in height. In real pets a smooth turn stays under 6%, and visible
-/// jumps are 14% or more.
+/// jumps are 11% or more.
 const MAX_POP_PERCENT: i32 = 8;
 /// The largest change in height of any kind. A real pet that bows its head loses up to 14% a step.
 const MAX_STEP_PERCENT: i32 = 20;
+/// How much the area must change with the height for that to be a change of size. A pet that only
+/// lifts its ears or its head keeps its area, and one drawn 8% larger gains 17%.
+const MIN_AREA_PERCENT: i32 = 12;
 /// How many pixels the feet may move in a standard cell. In real pets they do not move at all.
 const MAX_HOP: i32 = 6;
 
+/// The character in one gaze cell, without loose sparkles.
+#[derive(Clone, Copy)]
+struct Figure {
+    feet: i32,
+    /// The height from the feet to the top of the head, without ears, horns and other thin parts.
+    height: i32,
+    area: i32,
+}
+
+impl Figure {
+    fn measure(cell: &RgbaImage) -> Option<Self> {
+        let body = hatch::body(cell, SOLID)?;
+        let (mut area, mut widths) = (0, Vec::new());
+        // A line's width is that of its widest part, so that two ears don't add up to a head.
+        for y in body.y..body.bottom() {
+            let (mut run, mut widest) = (0, 0);
+            for x in body.x..body.right() {
+                let pixel = cell.get_pixel_checked(x as u32, y as u32);
+                let is_solid = pixel.is_some_and(|pixel| pixel[3] >= SOLID);
+                run = if is_solid { run + 1 } else { 0 };
+                widest = widest.max(run);
+                area += i32::from(is_solid);
+            }
+            widths.push(widest);
+        }
+        let usual = usual_width(widths.clone());
+        let thin_lines = widths.iter().position(|width| width * 2 >= usual)?;
+        Some(Self { feet: body.bottom(), height: body.height - thin_lines as i32, area })
+    }
+}
+
+/// The median of the widths, in which a wide line counts for more than a narrow one.
+fn usual_width(mut widths: Vec<i32>) -> i32 {
+    widths.sort_unstable();
+    let mut rest = widths.iter().sum::<i32>() / 2;
+    let median = widths.into_iter().find(|width| {
+        rest -= width;
+        rest <= 0
+    });
+    median.unwrap_or(0)
+}
+
 pub fn faults(grid: Grid, image: &RgbaImage) -> Vec<Fault> {
     let Some(first) = grid.gaze_cell(0) else { return Vec::new() };
-    let bodies: [Option<Rect>; STEPS] =
-        std::array::from_fn(|step| hatch::body(&sheet::cell(image, grid, first + step), SOLID));
+    let bodies: [Option<Figure>; STEPS] =
+        std::array::from_fn(|step| Figure::measure(&sheet::cell(image, grid, first + step)));
     let pair = |step: usize| bodies[(step + STEPS - 1) % STEPS].zip(bodies[step % STEPS]);
     let growth = |step| pair(step).map_or(0, |(before, this)| this.height - before.height);
     let finding = |step: usize, by: i32, what: String| {
@@ -33,16 +77,17 @@ pub fn faults(grid: Grid, image: &RgbaImage) -> Vec<Fault> {
         // A change that a neighbouring step shares is a movement, such as a bow, and not a jump.
         let trend = [step + STEPS - 1, step + 1].map(|other| growth(other) * change.signum());
         let sudden = change.abs() - trend[0].max(trend[1]).max(0);
-        let height = before.height.min(this.height);
-        let pops = sudden * 100 > height * MAX_POP_PERCENT
-            || change.abs() * 100 > height * MAX_STEP_PERCENT;
-        let what = format!("{} px tall, beside {} px", this.height, before.height);
-        pops.then(|| finding(step, change.abs(), what))
+        let (short, tall) = if change > 0 { (before, this) } else { (this, before) };
+        let jumps = sudden * 100 > short.height * MAX_POP_PERCENT
+            || change.abs() * 100 > short.height * MAX_STEP_PERCENT;
+        let swells = (tall.area - short.area) * 100 > short.area * MIN_AREA_PERCENT;
+        let what = format!("a body {} px tall, beside {} px", this.height, before.height);
+        (jumps && swells).then(|| finding(step, change.abs(), what))
     });
     let hops = (0..STEPS).filter_map(|step| {
         let (before, this) = pair(step)?;
-        let hop = (this.bottom() - before.bottom()).abs();
-        let what = format!("feet at y = {}, beside {}", this.bottom(), before.bottom());
+        let hop = (this.feet - before.feet).abs();
+        let what = format!("feet at y = {}, beside {}", this.feet, before.feet);
         (hop * Grid::V2.cell.height > MAX_HOP * grid.cell.height).then(|| finding(step, hop, what))
     });
     let faults = [

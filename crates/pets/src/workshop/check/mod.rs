@@ -4,12 +4,15 @@ mod cells;
 pub(super) mod codex_cli;
 mod files;
 mod gaze;
+mod key;
 mod key_colour;
 mod places;
 mod report;
+mod rim;
 
 use std::path::Path;
 
+pub use cells::remove_rims;
 pub use files::{PetLayout, misnamed_format};
 pub use places::PetRoots;
 pub use report::{CellFinding, CheckReport, CheckVerdict, Fault, FaultCode, Validator};
