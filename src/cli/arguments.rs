@@ -95,7 +95,7 @@ pub enum Command {
     },
     /// Say whether deskimp, the Codex app and the Codex CLI would take a pet, and if not, why
     ///
-    /// Exits 0 if deskimp can play the pet, wherever it lies.
+    /// Exits 0 if deskimp can play the pet, wherever it lies. Given several pets, it must play them all.
     Check(super::check::CheckArguments),
     /// Write a contact sheet of a pet, and a looping GIF of each row
     Preview(super::preview::PreviewArguments),

@@ -1,16 +1,16 @@
 //! `check`: why a pet does or doesn't show up.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::bail;
 use deskimp_core::model::text::one_line;
 use deskimp_os::paths::Paths;
-use deskimp_pets::pet::catalog::Entry;
 use deskimp_pets::workshop::check::{
-    self, CellFinding, CheckReport, CheckVerdict, Fault, FaultCode, PetRoots, Validator,
+    CellFinding, CheckReport, CheckTarget, CheckTargets, CheckVerdict, Fault, FaultCode, PetRoots,
+    Validator,
 };
 use deskimp_pets::workshop::fix::{self, FixResult};
-use deskimp_pets::workshop::source;
 use serde_json::json;
 
 /// A fault in more cells than this is summed up.
@@ -19,7 +19,7 @@ const MAX_LISTED: usize = 4;
 /// The arguments of `deskimp check`.
 #[derive(clap::Args)]
 pub struct CheckArguments {
-    /// A name from `deskimp list`, or a pet's folder
+    /// A name from `deskimp list`, a pet's folder, a zip, a sheet, or a folder of pets
     pet: String,
     /// Also fail unless it obeys the format's authoring rules
     #[arg(long)]
@@ -27,7 +27,7 @@ pub struct CheckArguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// First mend what is mechanical, such as a BOM or a missing version. The original is kept
+    /// First mend what is mechanical, such as a BOM or a rim of background. The original is kept
     #[arg(long)]
     fix: bool,
 }
@@ -35,13 +35,25 @@ pub struct CheckArguments {
 pub fn run(out: &mut impl Write, paths: &Paths, arguments: CheckArguments) -> anyhow::Result<()> {
     let places =
         PetRoots { roots: super::pets::roots(paths), codex_home: paths.codex_home.clone() };
-    let mut entry = source::locate(&places.roots, &arguments.pet)?;
-    let mut fixed = None;
-    if let Some(folder) = entry.folder.clone().filter(|_| arguments.fix) {
-        fixed = fix::apply(&entry, &paths.state.join("originals"))?;
-        entry = Entry::open(&folder);
+    let originals = arguments.fix.then(|| paths.state.join("originals"));
+    match CheckTargets::find(&places.roots, &arguments.pet)? {
+        CheckTargets::One(pet) => check_one(out, *pet, &places, originals.as_deref(), &arguments),
+        CheckTargets::Several(pets) => {
+            check_several(out, pets, &places, originals.as_deref(), &arguments)
+        }
     }
-    let report = check::examine(&entry, Some(&places));
+}
+
+/// Checks one pet. With a folder for its `originals`, it is mended first.
+fn check_one(
+    out: &mut impl Write,
+    mut pet: CheckTarget,
+    places: &PetRoots,
+    originals: Option<&Path>,
+    arguments: &CheckArguments,
+) -> anyhow::Result<()> {
+    let fixed = originals.map_or(Ok(None), |originals| fix::apply_to(&mut pet, originals))?;
+    let report = pet.examine(places);
     let printed = if arguments.json {
         writeln!(out, "{:#}", to_json(&report, fixed.as_ref()))
     } else if arguments.fix {
@@ -59,6 +71,91 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: CheckArguments) -> an
         bail!("{name} breaks the authoring rules: {}", codes(&report, Validator::Strict));
     }
     Ok(printed?)
+}
+
+/// Checks each pet, printing as it goes. One that fails does not stop the rest.
+fn check_several(
+    out: &mut impl Write,
+    pets: Vec<CheckTarget>,
+    places: &PetRoots,
+    originals: Option<&Path>,
+    arguments: &CheckArguments,
+) -> anyhow::Result<()> {
+    let (total, mut all, mut printed) = (pets.len(), Vec::new(), Ok(()));
+    let (mut playing, mut strict, mut fixable, mut unfixed) = (0, 0, 0, 0);
+    for mut pet in pets {
+        let fixed = originals.map_or(Ok(None), |originals| fix::apply_to(&mut pet, originals));
+        let error = fixed.as_ref().err().map(|error| one_line(&format!("{error:#}"), 4096));
+        let (fixed, report) = (fixed.unwrap_or_default(), pet.examine(places));
+        playing += usize::from(report.plays());
+        strict += usize::from(report.passes_strict());
+        fixable += usize::from(report.faults.iter().any(|fault| fault.fixable));
+        unfixed += usize::from(error.is_some());
+        if arguments.json {
+            let mut json = to_json(&report, fixed.as_ref());
+            json["fix_error"] = error.into();
+            all.push(json);
+        } else if printed.is_ok() {
+            printed = print_briefly(out, &report, fixed.as_ref(), error.as_deref());
+        }
+    }
+    let summary = if arguments.json {
+        format!("{:#}", json!(all))
+    } else {
+        let offer = match fixable {
+            0 => String::new(),
+            _ if arguments.fix => String::new(),
+            _ => format!(" With faults that --fix mends: {fixable}."),
+        };
+        format!("Pets: {total}. Playable: {playing}. Meeting the authoring rules: {strict}.{offer}")
+    };
+    let printed = printed.and_then(|()| writeln!(out, "{summary}"));
+    if playing < total {
+        bail!("{} of {total} can't be played", total - playing);
+    }
+    if unfixed > 0 {
+        bail!("{unfixed} of {total} could not be fixed");
+    }
+    if arguments.strict && strict < total {
+        bail!("the authoring rules are not met by {} of {total}", total - strict);
+    }
+    Ok(printed?)
+}
+
+/// Prints one of several reports: its verdict, and a line for each fault.
+fn print_briefly(
+    out: &mut impl Write,
+    report: &CheckReport,
+    fixed: Option<&FixResult>,
+    fix_error: Option<&str>,
+) -> io::Result<()> {
+    let verdict = match (report.plays(), report.passes_strict()) {
+        (false, _) => "can't be played",
+        (true, false) => "plays, but breaks the authoring rules",
+        (true, true) => "plays",
+    };
+    writeln!(out, "{}: {verdict}", heading(report))?;
+    if let Some(fixed) = fixed {
+        let codes: Vec<_> = fixed.faults.iter().map(|fault| fault.code.name()).collect();
+        let original = one_line(&fixed.original.to_string_lossy(), 4096);
+        writeln!(out, "  fixed {}; the original is in {original}", codes.join(", "))?;
+    }
+    if let Some(error) = fix_error {
+        writeln!(out, "  not fixed: {error}")?;
+    }
+    // These two would be repeated for nearly every pet of a collection.
+    let is_usual = |fault: &Fault| matches!(fault.code, FaultCode::NotInstalled | FaultCode::CliV2);
+    for fault in report.faults.iter().filter(|fault| !is_usual(fault)) {
+        writeln!(out, "  [{}] {}", fault.code.name(), fault.message)?;
+    }
+    writeln!(out)
+}
+
+/// The pet's name, version and place.
+fn heading(report: &CheckReport) -> String {
+    let version = report.grid.map(|grid| format!(", v{}", grid.version())).unwrap_or_default();
+    let place = report.folder.as_ref().map_or("built in".into(), |path| path.to_string_lossy());
+    format!("{}{version} ({})", report.display_name, one_line(&place, 4096))
 }
 
 fn to_json(report: &CheckReport, fixed: Option<&FixResult>) -> serde_json::Value {
@@ -93,9 +190,7 @@ fn print_fixed(out: &mut impl Write, fixed: Option<&FixResult>) -> io::Result<()
 /// Prints a report for a person to read. With `strict`, a broken authoring rule is an error and not
 /// a warning.
 pub fn print(out: &mut impl Write, report: &CheckReport, strict: bool) -> io::Result<()> {
-    let version = report.grid.map(|grid| format!(", v{}", grid.version())).unwrap_or_default();
-    let place = report.folder.as_ref().map_or("built in".into(), |path| path.to_string_lossy());
-    writeln!(out, "{}{version} ({})\n", report.display_name, one_line(&place, 4096))?;
+    writeln!(out, "{}\n", heading(report))?;
     for validator in Validator::ALL {
         let (label, yes, no) = match validator {
             Validator::Deskimp => ("deskimp", "plays it", "can't play it"),

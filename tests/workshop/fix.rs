@@ -93,7 +93,8 @@ fn nothing_changes_if_the_original_cannot_be_kept() {
 fn a_pets_folder_with_one_pet_is_not_taken_for_a_pet_too_deep() {
     let home = Home::new();
     test_pet::write(&home.pet("pip"), V1, &sheet(9));
-    assert!(home.fail(&["check", ".codex/pets", "--fix"], 1).contains("is a folder of pets"));
+    let all = report(&home, ".codex/pets", &["--fix"]);
+    assert_eq!((&all[0]["name"], &all[0]["fixed"]), (&json!("pip"), &json!([])));
     assert_eq!(names(&home.path(".codex/pets")), ["pip"]);
 }
 

@@ -1,6 +1,7 @@
 //! The commands that get, check and make pets. None needs a display.
 
 mod check;
+mod check_targets;
 mod download;
 mod failing_disk;
 mod figure;

@@ -4,11 +4,12 @@
 use std::path::Path;
 
 use deskimp_pets::pet::catalog::{Catalog, Entry};
+use deskimp_pets::workshop::sheet::encode_png;
 use image::imageops::{self, FilterType};
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 use testkit::home::Home;
-use testkit::strips::{cell, over};
+use testkit::strips::{cell, cells, line_up, over};
 use testkit::test_pet;
 
 use crate::figure::{V1, V2, codes, judged, paint, report, sheet, stand, used_cells};
@@ -37,13 +38,19 @@ fn outline(sheet: &mut RgbaImage, cell: (u32, u32), colour: [u8; 4]) {
     paint(sheet, cell, [56, 110, 80, 80], GREY);
 }
 
-/// Draws a pose on a key at twice the size, drops the pixels near the key, and shrinks it again.
-/// That is how published pets got their rims.
-fn keyed_roughly(pose: &RgbaImage, key: [u8; 3]) -> RgbaImage {
-    let flat = image::RgbImage::from_fn(192, 208, |x, y| over(pose[(x, y)], key));
+/// Draws a pose on a ground at twice the size. Returns the four pixels that stand for each of its own.
+fn drawn_large(pose: &RgbaImage, ground: [u8; 3]) -> impl Fn(u32, u32) -> [[u8; 3]; 4] + use<> {
+    let flat = image::RgbImage::from_fn(192, 208, |x, y| over(pose[(x, y)], ground));
     let large = imageops::resize(&flat, 384, 416, FilterType::Triangle);
+    move |x, y| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| large[(2 * x + i, 2 * y + j)].0)
+}
+
+/// Draws a pose on a key, drops the pixels near the key, and shrinks it. That is how published pets
+/// got their rims.
+fn keyed_roughly(pose: &RgbaImage, key: [u8; 3]) -> RgbaImage {
+    let large = drawn_large(pose, key);
     RgbaImage::from_fn(192, 208, |x, y| {
-        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| large[(2 * x + i, 2 * y + j)].0);
+        let four = large(x, y);
         let gap = |pixel: &[u8; 3]| -> u32 {
             (0..3).map(|i| u32::from(pixel[i].abs_diff(key[i])).pow(2)).sum()
         };
@@ -54,14 +61,18 @@ fn keyed_roughly(pose: &RgbaImage, key: [u8; 3]) -> RgbaImage {
     })
 }
 
-/// How much two pictures differ when shown on black and on white.
-fn difference(a: &RgbaImage, b: &RgbaImage) -> u64 {
-    let on = |ground| {
-        let pairs =
-            a.pixels().zip(b.pixels()).map(move |(&a, &b)| [a, b].map(|it| over(it, ground)));
-        pairs.flat_map(|[a, b]| [0, 1, 2].map(|i| u64::from(a[i].abs_diff(b[i])).pow(2)))
-    };
-    on([0; 3]).chain(on([255; 3])).sum()
+/// How far a keyed pose is from the pose drawn straight on black and on white.
+fn difference(pose: &RgbaImage, keyed: &RgbaImage) -> u64 {
+    let mut sum = 0;
+    for ground in [[0; 3], [255; 3]] {
+        let large = drawn_large(pose, ground);
+        for (x, y, &pixel) in keyed.enumerate_pixels() {
+            let (four, seen) = (large(x, y), over(pixel, ground));
+            let wanted = |i: usize| four.iter().map(|it| u64::from(it[i])).sum::<u64>() / 4;
+            sum += (0..3).map(|i| wanted(i).abs_diff(seen[i].into()).pow(2)).sum::<u64>();
+        }
+    }
+    sum
 }
 
 /// Asserts that no pixel gained alpha, and that none changed over 8 px from transparency.
@@ -102,6 +113,7 @@ fn each_key_is_named_and_its_rim_is_removed_once() {
         let mended = image::open(home.pet("pip/spritesheet.png")).unwrap().into_rgba8();
         assert_only_edges_changed(&rimmed, &mended);
         let (was, is) = (difference(&pose, &rough), difference(&pose, &cell(&mended, 0, 0)));
+        println!("{name} {was} {is}");
         assert!(is * 3 < was * 2, "{name}: it differs from the true art by {is}, and did by {was}");
         assert_eq!(report(&home, "pip", &["--fix"])["fixed"], json!([]));
     }
@@ -123,6 +135,18 @@ fn a_fix_leaves_hard_edges_and_the_pets_own_magenta_as_they_were() {
     assert!(home.fail(&["check", "pip", "--strict"], 1).contains("key-fringe"));
     home.run(&["check", "pip", "--strict", "--fix"]);
     assert!(image::open(home.pet("pip/spritesheet.png")).unwrap().into_rgba8() == clean);
+}
+
+#[test]
+fn gaze_added_to_a_v1_with_a_rim_makes_a_v2_without_one() {
+    let imp = Entry::built_in().pet.unwrap().decode().unwrap().pixels;
+    let (home, mut v1) = (Home::new(), imageops::crop_imm(&imp, 0, 0, 1536, 1872).to_image());
+    imageops::replace(&mut v1, &keyed_roughly(&cell(&imp, 3, 0), [255, 0, 255]), 0, 3 * 208);
+    test_pet::write(&home.pet("pip"), V1, &v1);
+    assert!(codes(&report(&home, "pip", &[])).contains(&"key-fringe"));
+    home.write("art/look-row-9.png", encode_png(&line_up(&cells(&imp, 9), &[30])));
+    home.run(&["hatch", "art", "--from", "pip", "-o", "out"]);
+    assert!(!codes(&report(&home, "./out", &[])).contains(&"key-fringe"));
 }
 
 #[test]

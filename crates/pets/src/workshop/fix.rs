@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use deskimp_os::atomic;
+use deskimp_os::file_version::FileVersion;
 use image::ImageFormat;
 
-use super::check::{self, Fault, FaultCode, PetLayout};
+use super::check::{self, CheckTarget, Fault, FaultCode, PetLayout, loose};
 use super::{PetSource, backup, pet_folder, sheet};
 use crate::pet::catalog::Entry;
 use crate::pet::folder;
@@ -19,6 +20,52 @@ pub struct FixResult {
     pub faults: Vec<Fault>,
     /// The folder that holds the manifest and the sheet as they were.
     pub original: PathBuf,
+}
+
+/// As [`apply`], for whatever `check` was given. Afterwards `target` is the mended pet.
+pub fn apply_to(target: &mut CheckTarget, originals: &Path) -> anyhow::Result<Option<FixResult>> {
+    match target {
+        CheckTarget::Pet(entry) => {
+            let Some(folder) = entry.folder.clone() else { return Ok(None) };
+            let fixed = apply(entry, originals);
+            *entry = Entry::open(&folder);
+            fixed
+        }
+        CheckTarget::Sheet(path) => apply_to_sheet(path, originals),
+        CheckTarget::Zipped(zip, index) => {
+            let report = loose::examine_zipped(zip, &zip.pets[*index]);
+            let is_fixable = |it: &Fault| {
+                it.fixable || matches!(it.code, FaultCode::ManifestName | FaultCode::SheetPath)
+            };
+            if report.faults.iter().any(is_fixable) {
+                bail!(
+                    "{} is a zip, so nothing was changed; install or unzip the pet, and fix that",
+                    zip.origin.display()
+                );
+            }
+            Ok(None)
+        }
+        CheckTarget::Stray(_) | CheckTarget::Unreadable(_) => Ok(None),
+    }
+}
+
+/// Mends a sheet that has no manifest, where it lies.
+fn apply_to_sheet(path: &Path, originals: &Path) -> anyhow::Result<Option<FixResult>> {
+    let version = FileVersion::of(path);
+    let mut faults = loose::examine_sheet(path).faults;
+    faults.retain(|fault| fault.fixable);
+    if faults.is_empty() {
+        return Ok(None);
+    }
+    let source = loose::open_sheet(path)?;
+    let bytes = encode(&source)?;
+    let folder = path.parent().unwrap_or(path);
+    let original = backup::back_up(originals, &source.name, folder, &[path])?;
+    if FileVersion::of(path) != version {
+        bail!("{} changed while it was being read, so it was left alone; try again", source.name);
+    }
+    write(path, &bytes)?;
+    Ok(Some(FixResult { faults, original }))
 }
 
 /// Backs the pet up in `originals` and mends it. Returns `None` if nothing can be mended.

@@ -101,26 +101,42 @@ fn naming(source: &PetSource, layout: &PetLayout) -> Vec<Fault> {
     }
     let wanted = layout.manifest_name;
     if !layout.holder.join(wanted).is_file() {
-        let (message, fix) = match &source.pet.manifest_path {
-            Some(path) => (format!("the manifest is called {}", name_of(path)), "rename it to"),
-            None => ("the pet has no manifest".into(), "add a"),
-        };
-        faults.push(Fault::new(FaultCode::ManifestName, message, format!("{fix} {wanted}")));
+        faults.push(manifest_name(source, wanted));
     }
     // Compare real paths, since Codex ignores case wherever the file system does.
     let opened = source.manifest.sheet_for_codex();
     let real = |sheet: &Path| layout.holder.join(sheet).canonicalize().ok();
     if !source.manifest.names(Path::new(&opened)) || real(opened.as_ref()) != real(layout.sheet) {
-        let sheet = layout.sheet.display().to_string().replace('\\', "/");
-        let message =
-            format!("Codex looks for {}, but the sheet is {sheet}", one_line(&opened, 80));
-        faults.push(Fault::new(
-            FaultCode::SheetPath,
-            message,
-            format!("write \"{SHEET_KEY}\": {sheet:?}"),
-        ));
+        faults.push(sheet_path(source, layout.sheet));
     }
     faults.into_iter().map(|fault| fault.stopping(CODEX)).collect()
+}
+
+/// Checks the names of a zipped pet's files, whose paths start at `place`.
+pub fn naming_in_zip(source: &PetSource, place: &Path) -> Vec<Fault> {
+    let wanted = MANIFEST_NAMES[0];
+    let has_manifest = source.pet.manifest_path.as_ref().is_some_and(|it| it.ends_with(wanted));
+    let sheet = source.pet.sheet_path.as_ref().and_then(|path| path.strip_prefix(place).ok());
+    let faults = [
+        (!has_manifest).then(|| manifest_name(source, wanted)),
+        sheet.filter(|sheet| !source.manifest.names(sheet)).map(|sheet| sheet_path(source, sheet)),
+    ];
+    faults.into_iter().flatten().map(|fault| fault.stopping(CODEX)).collect()
+}
+
+fn manifest_name(source: &PetSource, wanted: &str) -> Fault {
+    let (message, fix) = match &source.pet.manifest_path {
+        Some(path) => (format!("the manifest is called {}", name_of(path)), "rename it to"),
+        None => ("the pet has no manifest".into(), "add a"),
+    };
+    Fault::new(FaultCode::ManifestName, message, format!("{fix} {wanted}"))
+}
+
+fn sheet_path(source: &PetSource, sheet: &Path) -> Fault {
+    let opened = one_line(&source.manifest.sheet_for_codex(), 80);
+    let sheet = sheet.display().to_string().replace('\\', "/");
+    let message = format!("Codex looks for {opened}, but the sheet is {sheet}");
+    Fault::new(FaultCode::SheetPath, message, format!("write \"{SHEET_KEY}\": {sheet:?}"))
 }
 
 /// Reports a sheet whose extension is wrong. The Codex CLI chooses its decoder by the extension.

@@ -9,13 +9,15 @@ use crate::workshop::{hatch, sheet};
 
 const STEPS: usize = Grid::GAZE_DIRECTIONS;
 /// The largest sudden change in height. In real pets a smooth turn stays under 6%, and visible
-/// jumps are 11% or more.
+/// jumps are 9% or more.
 const MAX_POP_PERCENT: i32 = 8;
 /// The largest change in height of any kind. A real pet that bows its head loses up to 14% a step.
 const MAX_STEP_PERCENT: i32 = 20;
 /// How much the area must change with the height for that to be a change of size. A pet that only
 /// lifts its ears or its head keeps its area, and one drawn 8% larger gains 17%.
 const MIN_AREA_PERCENT: i32 = 12;
+/// The same for the full height. No ear or horn adds this much.
+const MIN_FULL_AREA_PERCENT: i32 = 21;
 /// How many pixels the feet may move in a standard cell. In real pets they do not move at all.
 const MAX_HOP: i32 = 6;
 
@@ -25,6 +27,7 @@ struct Figure {
     feet: i32,
     /// The height from the feet to the top of the head, without ears, horns and other thin parts.
     height: i32,
+    full_height: i32,
     area: i32,
 }
 
@@ -46,7 +49,8 @@ impl Figure {
         }
         let usual = usual_width(widths.clone());
         let thin_lines = widths.iter().position(|width| width * 2 >= usual)?;
-        Some(Self { feet: body.bottom(), height: body.height - thin_lines as i32, area })
+        let (height, full_height) = (body.height - thin_lines as i32, body.height);
+        Some(Self { feet: body.bottom(), height, full_height, area })
     }
 }
 
@@ -66,23 +70,27 @@ pub fn faults(grid: Grid, image: &RgbaImage) -> Vec<Fault> {
     let bodies: [Option<Figure>; STEPS] =
         std::array::from_fn(|step| Figure::measure(&sheet::cell(image, grid, first + step)));
     let pair = |step: usize| bodies[(step + STEPS - 1) % STEPS].zip(bodies[step % STEPS]);
-    let growth = |step| pair(step).map_or(0, |(before, this)| this.height - before.height);
     let finding = |step: usize, by: i32, what: String| {
         let before = ((step + STEPS - 1) % STEPS) as f32 * 360.0 / STEPS as f32;
         CellFinding::new(grid, first + step, by as usize, format!("{what} at {before}°"))
     };
 
-    let pops = (0..STEPS).filter_map(|step| {
+    let pop = |step: usize, height: fn(Figure) -> i32, min_area_percent: i32| {
+        let growth = |step| pair(step).map_or(0, |(before, this)| height(this) - height(before));
         let ((before, this), change) = (pair(step)?, growth(step));
         // A change that a neighbouring step shares is a movement, such as a bow, and not a jump.
         let trend = [step + STEPS - 1, step + 1].map(|other| growth(other) * change.signum());
         let sudden = change.abs() - trend[0].max(trend[1]).max(0);
         let (short, tall) = if change > 0 { (before, this) } else { (this, before) };
-        let jumps = sudden * 100 > short.height * MAX_POP_PERCENT
-            || change.abs() * 100 > short.height * MAX_STEP_PERCENT;
-        let swells = (tall.area - short.area) * 100 > short.area * MIN_AREA_PERCENT;
-        let what = format!("a body {} px tall, beside {} px", this.height, before.height);
+        let jumps = sudden * 100 > height(short) * MAX_POP_PERCENT
+            || change.abs() * 100 > height(short) * MAX_STEP_PERCENT;
+        let swells = (tall.area - short.area) * 100 > short.area * min_area_percent;
+        let what = format!("a body {} px tall, beside {} px", height(this), height(before));
         (jumps && swells).then(|| finding(step, change.abs(), what))
+    };
+    let pops = (0..STEPS).filter_map(|step| {
+        pop(step, |it| it.full_height, MIN_FULL_AREA_PERCENT)
+            .or_else(|| pop(step, |it| it.height, MIN_AREA_PERCENT))
     });
     let hops = (0..STEPS).filter_map(|step| {
         let (before, this) = pair(step)?;

@@ -15,7 +15,7 @@ const MAX_MESSAGE_LENGTH: usize = 1000;
 pub struct CheckReport {
     pub name: String,
     pub display_name: String,
-    /// The pet's folder, or `None` for a built-in pet.
+    /// The pet's folder, zip or sheet, or `None` for a built-in pet.
     pub folder: Option<PathBuf>,
     /// The sheet's grid, or `None` if it could not be determined.
     pub grid: Option<Grid>,
@@ -34,6 +34,12 @@ impl CheckReport {
 
     pub fn verdict(&self, validator: Validator) -> CheckVerdict {
         self.objections(validator).next().map_or(CheckVerdict::Yes, Fault::verdict)
+    }
+
+    /// The same report, with no offer to mend anything.
+    pub(super) fn unfixable(mut self) -> Self {
+        self.faults.iter_mut().for_each(|fault| fault.fixable = false);
+        self
     }
 
     /// The faults that decide one validator's verdict.

@@ -125,7 +125,9 @@ fn standard_sheet(base: &PetSource) -> anyhow::Result<RgbaImage> {
     {
         bail!("{:?} has a grid or frames of its own; --from needs a standard pet", base.name);
     }
-    let image = base.decode()?;
+    let mut image = base.decode()?;
+    // Old rows with a rim would not match the new ones, and would fail a v2's strict check.
+    super::check::remove_rims(&base.pet, &mut image.pixels);
     if grid == standard {
         return Ok(image.pixels);
     }
