@@ -1,6 +1,7 @@
 //! The commands that get, check and make pets. None needs a display.
 
 mod check;
+mod check_targets;
 mod collections;
 mod download;
 mod failing_disk;
@@ -14,6 +15,7 @@ mod manifests;
 mod memory;
 mod pack;
 mod preview;
+mod rims;
 mod search;
 mod shelf;
 mod zips;
