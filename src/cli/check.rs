@@ -33,8 +33,7 @@ pub struct CheckArguments {
 }
 
 pub fn run(out: &mut impl Write, paths: &Paths, arguments: CheckArguments) -> anyhow::Result<()> {
-    let places =
-        PetRoots { roots: super::pets::roots(paths), codex_home: paths.codex_home.clone() };
+    let places = PetRoots::new(super::pets::roots(paths), paths.codex_home.clone());
     let originals = arguments.fix.then(|| paths.state.join("originals"));
     match CheckTargets::find(&places.roots, &arguments.pet)? {
         CheckTargets::One(pet) => check_one(out, *pet, &places, originals.as_deref(), &arguments),

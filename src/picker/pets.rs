@@ -6,7 +6,7 @@ use deskimp_core::model::text::one_line;
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::WorkerHandle;
 use deskimp_pets::pet::catalog::Entry;
-use deskimp_pets::workshop::check::{self, Fault, Validator};
+use deskimp_pets::workshop::check::{self, Fault, FaultCode, Validator};
 use egui::{Align, Layout, Response, Ui};
 
 use super::catalog_watcher::{CatalogSnapshot, DecodeError};
@@ -101,10 +101,13 @@ impl Diagnosis {
         let plays = entry.pet.is_ok();
         let mut faults = if plays { check::examine(&entry, None).faults } else { Vec::new() };
         let stops = |fault: &Fault, validator| fault.stops.contains(&validator);
-        faults.retain(|it| {
+        let stops_codex = |it: &Fault| {
             stops(it, Validator::CodexApp) || (it.fixable && stops(it, Validator::CodexCli))
-        });
-        let can_fix = faults.iter().any(|fault| fault.fixable) || jobs::zip_of(&entry).is_some();
+        };
+        let mends_files = faults.iter().any(|it| it.fixable && stops_codex(it));
+        // Fix would also remove a rim, which changes the art, so that is listed too.
+        faults.retain(|it| stops_codex(it) || (mends_files && it.code == FaultCode::KeyFringe));
+        let can_fix = mends_files || jobs::zip_of(&entry).is_some();
         Self { entry, faults, can_fix }
     }
 }

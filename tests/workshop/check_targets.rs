@@ -142,3 +142,38 @@ fn fixing_a_folder_leaves_a_projects_own_sheet_alone() {
     assert_eq!(report(&home, "game", &["--fix"])["fixed"], json!([]));
     assert_eq!(names(&home.path("game/assets")), ["spritesheet.png"]);
 }
+
+#[test]
+fn a_pets_file_means_that_pet_even_if_it_is_a_spare_manifest_or_the_pet_is_broken() {
+    let (home, mut rimmed) = (Home::new(), sheet(9));
+    paint(&mut rimmed, (0, 0), [55, 120, 1, 60], [255, 0, 255, 255]);
+    test_pet::write(&home.path("pip"), V1, &rimmed);
+    home.write("pip/avatar.json", V1);
+    home.run(&["check", "pip/avatar.json", "--fix"]);
+    assert_eq!(fs::read_to_string(home.path("pip/avatar.json")).unwrap(), V1);
+
+    home.write("pip/pet.json", "{");
+    fs::remove_file(home.path("pip/avatar.json")).unwrap();
+    assert!(home.fail(&["check", "pip/spritesheet.png"], 1).contains("can't be played"));
+}
+
+#[test]
+fn no_pet_in_a_folder_is_passed_over_in_silence() {
+    let home = Home::new();
+    test_pet::write(&home.path("all/a"), V1, &small_sheet(9));
+    home.write("all/z.zip", zip(&[("pet.json", V1.as_bytes()), ("spritesheet.png", &png(9, 1))]));
+    assert_eq!(each(&report(&home, "all", &[]), "name"), json!(["a", "z"]));
+
+    home.write("all/pets/x/pet.json", V1);
+    symlink("gone.png", home.path("all/pets/x/spritesheet.png")).unwrap();
+    assert!(home.fail(&["check", "all"], 1).contains("1 of 3 can't be played"));
+}
+
+#[test]
+fn a_zip_with_too_many_bytes_of_manifests_is_refused() {
+    let (home, manifest) = (Home::new(), format!("{{}}{}", " ".repeat(1_000_000)));
+    let names: Vec<_> = (0..40).map(|number| format!("p{number}/pet.json")).collect();
+    let entries: Vec<_> = names.iter().map(|name| (name.as_str(), manifest.as_bytes())).collect();
+    home.write("all.zip", zip(&entries));
+    assert!(home.fail(&["check", "all.zip"], 1).contains("manifests take over 32 MB"));
+}

@@ -237,3 +237,13 @@ fn installs_at_the_same_time_take_turns() {
         assert_eq!(names(&home.pet("")), ["pip"]);
     }
 }
+
+#[test]
+fn a_bare_sheet_keeps_an_ending_that_a_repository_would_lose() {
+    let home = Home::new();
+    for name in ["boba-1.2", "dungeon-master"] {
+        home.write(&format!("{name}.png"), crate::shelf::png(9, 1));
+        home.run(&["install", &format!("{name}.png")]);
+        assert!(home.pet(name).join("pet.json").is_file(), "{name}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The check that a pet is in a folder where deskimp and Codex will find it.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,10 +15,39 @@ const CODEX: [Validator; 2] = [Validator::CodexApp, Validator::CodexCli];
 pub struct PetRoots {
     /// The folders in which deskimp looks. If two pets have the same name, the earlier one wins.
     pub roots: Vec<PathBuf>,
-    pub codex_home: PathBuf,
+    codex_home: PathBuf,
+    /// Read once, however many pets are checked.
+    contents: OnceCell<Contents>,
+}
+
+/// The canonical paths of what the folders hold.
+struct Contents {
+    /// The pets that deskimp lists.
+    listed: HashSet<PathBuf>,
+    in_roots: HashSet<PathBuf>,
+    in_codex_pets: HashSet<PathBuf>,
+    in_codex_avatars: HashSet<PathBuf>,
 }
 
 impl PetRoots {
+    pub fn new(roots: Vec<PathBuf>, codex_home: PathBuf) -> Self {
+        Self { roots, codex_home, contents: OnceCell::new() }
+    }
+
+    fn read_contents(&self) -> Contents {
+        let inside = |root: &PathBuf| {
+            fs::read_dir(root).into_iter().flatten().flatten().map(|child| canonical(&child.path()))
+        };
+        let catalog = Catalog::scan(&self.roots, &Catalog::default());
+        let folders = catalog.entries.iter().filter_map(|pet| pet.folder.as_deref());
+        Contents {
+            listed: folders.map(canonical).collect(),
+            in_roots: self.roots.iter().flat_map(inside).collect(),
+            in_codex_pets: inside(&self.codex_home.join("pets")).collect(),
+            in_codex_avatars: inside(&self.codex_home.join("avatars")).collect(),
+        }
+    }
+
     pub(super) fn faults(&self, entry: &Entry) -> Vec<Fault> {
         let pets = self.codex_home.join("pets");
         let Some(folder) = &entry.folder else {
@@ -29,16 +60,14 @@ impl PetRoots {
             ];
         };
         let is_ours = |other: &Path| same_folder(other, folder);
-        let holds_it = |root: &Path| {
-            fs::read_dir(root).into_iter().flatten().flatten().any(|child| is_ours(&child.path()))
-        };
-        let catalog = Catalog::scan(&self.roots, &Catalog::default());
-        let is_listed =
-            catalog.entries.iter().any(|pet| pet.folder.as_deref().is_some_and(is_ours));
+        let (contents, own) =
+            (self.contents.get_or_init(|| self.read_contents()), canonical(folder));
+        let is_listed = contents.listed.contains(&own);
         let is_avatar =
-            holds_it(&self.codex_home.join("avatars")) && folder.join(MANIFEST_NAMES[1]).is_file();
+            contents.in_codex_avatars.contains(&own) && folder.join(MANIFEST_NAMES[1]).is_file();
         let rival = pets.join(&entry.name);
-        let in_codex = holds_it(&pets) || is_avatar && !rival.join(MANIFEST_NAMES[0]).is_file();
+        let in_codex = contents.in_codex_pets.contains(&own)
+            || is_avatar && !rival.join(MANIFEST_NAMES[0]).is_file();
 
         let mut blind = Vec::new();
         blind.extend((!is_listed).then_some(Validator::Deskimp));
@@ -47,13 +76,11 @@ impl PetRoots {
         let namesake = namesakes.filter(|other| other.is_dir()).find(|other| !is_ours(other));
         let install = "`deskimp install` with this folder copies it there";
         let fault = match namesake {
-            Some(winner) if !is_listed && self.roots.iter().any(|root| holds_it(root)) => {
-                Fault::new(
-                    FaultCode::Shadowed,
-                    format!("{} has the same name, and is found first", winner.display()),
-                    "rename one of the two folders",
-                )
-            }
+            Some(winner) if !is_listed && contents.in_roots.contains(&own) => Fault::new(
+                FaultCode::Shadowed,
+                format!("{} has the same name, and is found first", winner.display()),
+                "rename one of the two folders",
+            ),
             Some(installed) if !is_listed => Fault::new(
                 FaultCode::NotInstalled,
                 format!("the pet installed under this name is {}", installed.display()),
@@ -80,7 +107,11 @@ impl PetRoots {
 }
 
 pub(super) fn same_folder(a: &Path, b: &Path) -> bool {
-    a == b || matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    canonical(a) == canonical(b)
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 #[cfg(test)]
@@ -89,7 +120,7 @@ mod tests {
 
     #[test]
     fn a_built_in_pet_is_packed_by_its_own_name() {
-        let places = PetRoots { roots: Vec::new(), codex_home: PathBuf::new() };
+        let places = PetRoots::new(Vec::new(), PathBuf::new());
         let faults = places.faults(&Entry::open_named(&[], "axolotl").unwrap());
         assert!(faults[0].fix.starts_with("`deskimp pack axolotl`"), "{}", faults[0].fix);
     }

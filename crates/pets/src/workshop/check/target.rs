@@ -9,8 +9,8 @@ use super::places::same_folder;
 use super::{CheckReport, PetRoots, loose};
 use crate::pet::Problem;
 use crate::pet::catalog::{Catalog, Entry};
-use crate::pet::folder::{holds_pet, is_litter};
-use crate::workshop::collection::Collection;
+use crate::pet::folder::{MANIFEST_NAMES, SHEET_NAMES, holds_pet, is_litter, named, too_deep};
+use crate::workshop::collection::{Collection, NO_PET};
 use crate::workshop::{archive, source};
 
 /// One pet to check.
@@ -60,7 +60,10 @@ impl CheckTargets {
             return Ok(Self::Several(pets.chain(unreadable).collect()));
         }
         let found = match source::locate(roots, typed) {
-            Err(_) if path.is_file() => in_file(&path::absolute(path)?),
+            Err(_) if path.is_file() => {
+                let file = path::absolute(path)?;
+                owner_of(&file).map_or_else(|| in_file(&file), |pet| vec![CheckTarget::Pet(pet)])
+            }
             Err(error) => return Err(error),
             Ok(entry) => {
                 let is_typed = |own: &Path| same_folder(own, path);
@@ -78,6 +81,13 @@ impl CheckTargets {
                     {
                         in_file(&path::absolute(path)?)
                     }
+                    // One unzipped pet beside zipped ones is not a pet that is a folder too deep.
+                    _ if entry.folder.as_deref().is_some_and(is_typed)
+                        && too_deep(path).is_some()
+                        && children(path).iter().any(|it| is_pet_zip(it)) =>
+                    {
+                        in_folder(&path::absolute(path)?)
+                    }
                     _ => vec![CheckTarget::Pet(entry)],
                 }
             }
@@ -87,6 +97,16 @@ impl CheckTargets {
             Err(several) => Self::Several(several),
         })
     }
+}
+
+/// The pet that a manifest belongs to, or the broken pet whose sheet this is.
+fn owner_of(file: &Path) -> Option<Entry> {
+    let (folder, alone) = (file.parent()?, [file.to_owned()]);
+    if named(&alone, &MANIFEST_NAMES).is_some() {
+        return Some(Entry::open(folder));
+    }
+    named(&alone, &SHEET_NAMES).and(named(&children(folder), &MANIFEST_NAMES))?;
+    Some(Entry::open(folder)).filter(|entry| entry.pet.is_err())
 }
 
 /// The pets in a zip, or else the file as a sheet.
@@ -115,15 +135,14 @@ fn in_folder(folder: &Path) -> Vec<CheckTarget> {
         .into_iter()
         .filter(|child| holds_pet(&children(child)) || is_pet_zip(child))
         .partition(|child| child.is_file());
-    let mut skipped = Vec::new();
-    if let Ok(collection) = Collection::open(folder) {
-        folders.extend(collection.pets.iter().filter_map(|pet| collection.folder_of(pet)));
-        skipped = collection.skipped;
-    }
-    // A problem that names the whole folder is about a link, which the pet's own check judges.
-    skipped.retain(|Problem { file, .. }| {
-        file != folder && !file.ancestors().any(|above| folders.contains(above))
-    });
+    let mut skipped = match Collection::open(folder) {
+        Ok(collection) => {
+            folders.extend(collection.pets.iter().filter_map(|pet| collection.folder_of(pet)));
+            collection.skipped
+        }
+        Err(problem) => Vec::from_iter(Some(problem).filter(|it| !it.cause.starts_with(NO_PET))),
+    };
+    skipped.retain(|problem| !problem.file.ancestors().any(|above| folders.contains(above)));
     let pets = folders.iter().map(|folder| match Entry::open(folder) {
         entry if entry.pet.as_ref().is_ok_and(|pet| pet.manifest_path.is_none()) => {
             CheckTarget::Stray(entry)

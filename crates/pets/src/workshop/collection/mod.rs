@@ -13,6 +13,7 @@ use std::path::{self, Path, PathBuf};
 use deskimp_core::model::text::one_line;
 use deskimp_os::text_file;
 use naming::NameClues;
+pub(super) use scan::NO_PET;
 use scan::TreeFile;
 use tree::FileTree;
 
@@ -215,7 +216,8 @@ impl Collection {
         let sheet_name = SHEET_NAMES[usize::from(!sheet.starts_with(b"RIFF"))];
         let manifest = manifest.map(|bytes| (MANIFEST_NAMES[0].into(), bytes));
         let pet = FoundPet {
-            name: clues.name().unwrap_or("pet".into()),
+            // A sheet's name is never a repository's, so it keeps an ending such as `-1.2`.
+            name: from_file_name(file_name).or_else(|| clues.name()).unwrap_or("pet".into()),
             display_name: clues.display_name,
             place: PathBuf::new(),
             notes: Vec::new(),

@@ -1,6 +1,6 @@
 //! Finding the pets among a tree's files, and telling which are copies of each other.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,11 @@ use super::tree::FileTree;
 use crate::pet::folder::{MANIFEST_NAMES, SHEET_NAMES, named, only_image, relative_inside};
 use crate::pet::{ManifestFile, Problem, manifest};
 
+/// How the error for a source with no pet in it begins.
+pub const NO_PET: &str = "it holds no pet.json and no sheet";
 const MAX_PETS: usize = 5000;
+/// For all the manifests together.
+const MAX_MANIFEST_BYTES: u64 = 32 << 20;
 
 /// One of a pet's two files in a tree.
 #[derive(Debug, Clone)]
@@ -31,6 +35,7 @@ pub struct Candidate {
     pub clues: NameClues,
     /// The folders of its other copies whose sheets are not the same.
     pub differing_copies: Vec<PathBuf>,
+    folder_name: Option<String>,
     has_readable_manifest: bool,
     version: Option<i32>,
     size: u64,
@@ -53,10 +58,16 @@ pub fn scan(tree: &FileTree, source_name: &str) -> Result<(Vec<Candidate>, Vec<P
         return Err(Problem::new(&tree.origin, cause, "give a folder with fewer"));
     }
     let is_only = manifests.len() == 1;
-    let with_manifest = manifests.iter().map(|path| open(tree, source_name, path, is_only));
+    let bytes_read = Cell::new(0);
+    let with_manifest =
+        manifests.iter().map(|path| open(tree, source_name, path, is_only, &bytes_read));
     let without = bare.iter().map(|sheet| Candidate::new(tree, source_name, None, sheet, None));
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
     for candidate in with_manifest.chain(without) {
+        if bytes_read.get() > MAX_MANIFEST_BYTES {
+            let cause = format!("its manifests take over {} MB", MAX_MANIFEST_BYTES >> 20);
+            return Err(Problem::new(&tree.origin, cause, "give a folder with fewer pets"));
+        }
         match candidate {
             Ok(candidate) => found.push(candidate),
             Err(problem) => skipped.push(problem),
@@ -93,11 +104,15 @@ fn open(
     source_name: &str,
     path: &Path,
     is_only: bool,
+    bytes_read: &Cell<u64>,
 ) -> Result<Candidate, Problem> {
     let folder = folder_of(path);
     // A manifest is copied whatever it holds, so its link must not reach another's JSON file.
     let file = TreeFile { path: path.to_owned(), target: tree.resolve(path, folder)? };
-    let parsed = tree.read(&file.target, manifest::MAX_BYTES).and_then(|bytes| {
+    let bytes = tree.read(&file.target, manifest::MAX_BYTES);
+    let length = bytes.as_ref().map_or(manifest::MAX_BYTES, |bytes| bytes.len() as u64);
+    bytes_read.set(bytes_read.get() + length);
+    let parsed = bytes.and_then(|bytes| {
         ManifestFile::decode(&bytes).map_err(|it| ManifestFile::problem(&tree.shown(path), it))
     });
     let written = parsed.as_ref().ok().and_then(|file| file.manifest.sheet_path());
@@ -130,13 +145,12 @@ fn declared_sheet<'a>(tree: &'a FileTree, folder: &Path, written: &str) -> Optio
 }
 
 fn no_pet(tree: &FileTree) -> Problem {
-    const CAUSE: &str = "it holds no pet.json and no sheet";
     let is_zip =
         |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip"));
     let Some(zip) = tree.files().find(is_zip) else {
-        return Problem::new(&tree.origin, CAUSE, "give a zip or a folder that has a pet in it");
+        return Problem::new(&tree.origin, NO_PET, "give a zip or a folder that has a pet in it");
     };
-    let cause = format!("{CAUSE}, but has \"{}\"", one_line(&zip.to_string_lossy(), 120));
+    let cause = format!("{NO_PET}, but has \"{}\"", one_line(&zip.to_string_lossy(), 120));
     Problem::new(&tree.origin, cause, "give that zip by itself")
 }
 
@@ -179,6 +193,7 @@ impl Candidate {
             sheet: TreeFile { path: sheet.to_owned(), target },
             folder,
             manifest,
+            folder_name: clues.folder_name(),
             clues,
             differing_copies: Vec::new(),
             has_readable_manifest: parsed.is_some(),
@@ -207,7 +222,7 @@ impl Candidate {
         agree(&own.id, &others.id) == Some(true)
             && agree(&own.display_name, &others.display_name) != Some(false)
             && (self.folder.starts_with(&other.folder)
-                || agree(&own.folder_name(), &others.folder_name()) != Some(false))
+                || agree(&self.folder_name, &other.folder_name) != Some(false))
     }
 }
 

@@ -126,9 +126,13 @@ impl FileTree {
             Store::Zip(zip) => lock(zip).resolve(path),
         };
         target.filter(|target| target.starts_with(within)).ok_or_else(|| {
-            let link = one_line(&path.to_string_lossy(), 120);
+            let link = one_line(&path.file_name().unwrap_or_default().to_string_lossy(), 120);
             let cause = format!("\"{link}\" is a link that leads outside the pet's folder");
-            Problem::new(&self.origin, cause, "put the file itself there")
+            Problem::new(
+                &self.shown(path.parent().unwrap_or(path)),
+                cause,
+                "put the file itself there",
+            )
         })
     }
 
