@@ -102,6 +102,16 @@ pub fn compose(
     Some(image)
 }
 
+/// Draws one strip's cells, as large as they fit.
+pub fn frames(drawn: &DrawnStrip) -> Vec<RgbaImage> {
+    let DrawnStrip { strip, poses, is_pixel_art } = drawn;
+    let measures = scale::measure(poses, &NormalizedPose::of(&poses[0]), strip.is_gaze());
+    let mut figures = layout::figures(*strip, poses, &measures, *is_pixel_art);
+    let placement = CellPlacement::fitting(&[&figures], is_pixel_art.then(|| poses[0].grain()));
+    let middle = placement.stand(&mut figures);
+    figures.iter().map(|figure| draw(figure, middle, placement.baseline)).collect()
+}
+
 /// The pose in a sheet's cell, ignoring pixels fainter than `min_alpha`.
 pub fn pose_in(cell: &RgbaImage, min_alpha: u8) -> Option<StripPose> {
     let pixels = cell

@@ -47,6 +47,12 @@ impl Miscount {
         Self { file: file.to_owned(), found, picture: sheet::encode_png(&image), strip }
     }
 
+    /// The fault as a sentence, without the file's name.
+    pub(super) fn sentence(&self) -> String {
+        let (needed, count) = (self.strip.pose_count(), self.found.len());
+        format!("It has {count} separate poses, and needs exactly {needed}.")
+    }
+
     /// Saves the picture beside the strip, under a name that no file of the user's has.
     pub fn save_picture(&self, output: &OutputWriter) -> anyhow::Result<PathBuf> {
         let folder = self.file.parent().unwrap_or(&self.file);

@@ -7,6 +7,7 @@
 mod compose;
 mod folder;
 mod gaze;
+mod judge;
 mod key;
 mod layout;
 mod miscount;
@@ -24,8 +25,9 @@ use anyhow::{Context, bail};
 use compose::DrawnStrip;
 use deskimp_core::model::geometry::Rect;
 use image::RgbaImage;
+pub use judge::{Judgement, judge};
 pub use miscount::Miscount;
-use strip::Strip;
+pub use strip::Strip;
 
 use super::{ManifestText, PetSource, manifest_text, sheet};
 use crate::pet::folder::{MANIFEST_NAMES, SHEET_NAMES};

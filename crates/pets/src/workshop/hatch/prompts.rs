@@ -5,11 +5,17 @@ use crate::pet::row::Row;
 
 pub const CHECKLIST_NAME: &str = "checklist.md";
 
-const CHARACTER: &str = "\
-Design a mascot that will live on my desktop: [DESCRIBE IT HERE, AND NAME AN ART STYLE].
+const BLANK_DESCRIPTION: &str = "[DESCRIBE IT HERE, AND NAME AN ART STYLE]";
 
+const DESIGN: &str = "\
 Show it once, from head to foot, standing and facing me. It will be seen about as large as a \
 thumb, so give it a big expressive face, a compact body, a few strong colours and a clear outline.";
+
+const GAZE: &str = "\
+It stands facing me and follows a fly with its eyes and a slight turn of its head. Its pupils \
+must move: put them at the side of each eye that is nearest the fly, in a new place in every \
+frame. Keep both eyes wide open, even when it looks down, and draw no eyelids. Its body and feet \
+never move. Do not draw the fly.";
 
 const BACKGROUND: &str = "\
 Fill the background with one flat colour: pure green, #00FF00. If the character has any bright \
@@ -19,13 +25,16 @@ captions and numbers.";
 const CHECKLIST: &str = "\
 # Making your pet
 
-Any chat that draws pictures will do. Keep to one conversation, so that the character stays the same.
+Any chat that draws pictures will do, even a free one that allows only two uploads. Keep to one
+conversation: the chat then has the character already, and the strips need no upload.
 
-- [ ] Describe your character in `prompts/character.txt`, and send that. Ask for changes until you like
-      it, then save the picture here as `character.png`.
+- [ ] Describe your character in `prompts/character.txt`, and send that. To base it on a photo, attach
+      the photo (upload 1). Ask for changes until you like it, then save the picture here as
+      `character.png`.
 
-For each strip, attach `character.png`, send the prompt, count the poses, and save the picture here.
-It may be a PNG, a JPEG or a WebP of any size.
+For each strip, send the prompt, count the poses, and save the picture here. It may be a PNG, a JPEG
+or a WebP of any size. If the character starts to change, or you go on in a new conversation, attach
+`character.png` to the next prompt only (upload 2).
 
 ";
 
@@ -39,10 +48,34 @@ Then, in this folder:
 
 /// Each file's path, relative to the folder of strips, and its text.
 pub fn files() -> Vec<(String, String)> {
-    let prompts = Strip::all().map(|strip| (strip.name(), prompt(strip)));
-    let prompts = prompts.chain([("character", format!("{CHARACTER}\n\n{BACKGROUND}\n"))]);
+    let subject = "the character that we settled on in this conversation";
+    let prompts = Strip::all().map(|strip| (strip.name(), poses_of(subject, strip)));
+    let prompts = prompts.chain([("character", character(BLANK_DESCRIPTION))]);
     let prompts = prompts.map(|(name, text)| (format!("prompts/{name}.txt"), text));
     prompts.chain([(CHECKLIST_NAME.into(), checklist())]).collect()
+}
+
+/// The prompt for the character's picture, which every strip is then drawn from.
+pub fn character(description: &str) -> String {
+    let description = description.trim().trim_end_matches('.');
+    format!(
+        "Design a mascot that will live on my desktop: {description}.\n\n{DESIGN}\n\n{BACKGROUND}\n"
+    )
+}
+
+/// The prompt for a strip, to send with the character's picture. The description may be empty.
+pub fn strip(description: &str, strip: Strip) -> String {
+    match description.trim().trim_end_matches('.') {
+        "" => poses_of("the attached character", strip),
+        description => poses_of(&format!("the attached character ({description})"), strip),
+    }
+}
+
+/// The prompt for a strip whose last picture had these faults.
+pub fn redraw(description: &str, strip: Strip, faults: &[String]) -> String {
+    let faults: String = faults.iter().map(|fault| format!("- {fault}\n")).collect();
+    let prompt = self::strip(description, strip);
+    format!("{prompt}\nThe last attempt had these faults. Avoid them this time:\n{faults}")
 }
 
 fn checklist() -> String {
@@ -60,16 +93,17 @@ fn checklist() -> String {
     [CHECKLIST, &Strip::all().map(line).collect::<String>(), LAST_STEPS].concat()
 }
 
-fn prompt(strip: Strip) -> String {
+fn poses_of(subject: &str, strip: Strip) -> String {
     let (count, action) = (strip.pose_count(), action(strip));
     let lines = if count == 8 {
         "in two lines of four, to be read like a page"
     } else {
         "side by side in one line"
     };
+    let gaze = if strip.is_gaze() { format!("{GAZE} ") } else { String::new() };
     format!(
-        "Draw the attached character exactly {count} times in one wide picture, {lines}. These are \
-         the frames of an animation.\n\n{action}\n\nKeep its design, colours, proportions and art \
+        "Draw {subject} exactly {count} times in one wide picture, {lines}. These are \
+         the frames of an animation.\n\n{gaze}{action}\n\nKeep its design, colours, proportions and art \
          style, and draw it equally large every time, from head to foot. The drawings in a line \
          share one unseen ground. Leave wide empty space around each, so that none touches another \
          or the picture's edge. Keep any prop small and close to the body.\n\n{BACKGROUND}\n"
@@ -117,18 +151,16 @@ fn action(strip: Strip) -> &'static str {
              nodding, 5 and 6 looking up at me, pleased."
         }
         Strip::GazeRight => {
-            "It stands facing me and follows a fly with its eyes and a slight turn of its head. \
-             Its body and feet never move. Do not draw the fly. On a clock face around its head, \
-             as I see it, the fly is at: 1 twelve (straight up), 2 nearly one, 3 half past one, 4 \
-             just past two, 5 three (the picture's right), 6 nearly four, 7 half past four, 8 \
-             just past five."
+            "It never looks toward the left of the picture. On a clock face around its head, as I \
+             see it, the fly is at: 1 twelve (straight up), 2 nearly one, 3 half past one, 4 just \
+             past two, 5 three (the picture's right), 6 nearly four, 7 half past four, 8 just \
+             past five."
         }
         Strip::GazeLeft => {
-            "It stands facing me and follows a fly with its eyes and a slight turn of its head. \
-             Its body and feet never move. Do not draw the fly. On a clock face around its head, \
-             as I see it, the fly is at: 1 six (straight down), 2 nearly seven, 3 half past \
-             seven, 4 just past eight, 5 nine (the picture's left), 6 nearly ten, 7 half past \
-             ten, 8 just past eleven."
+            "It never looks toward the right of the picture. On a clock face around its head, as I \
+             see it, the fly is at: 1 six (straight down), 2 nearly seven, 3 half past seven, 4 \
+             just past eight, 5 nine (the picture's left), 6 nearly ten, 7 half past ten, 8 just \
+             past eleven."
         }
     }
 }

@@ -50,6 +50,10 @@ impl Strip {
         }
     }
 
+    pub fn is_gaze(self) -> bool {
+        matches!(self, Self::GazeRight | Self::GazeLeft)
+    }
+
     /// The strip whose mirror image can stand in for this one.
     pub fn opposite(self) -> Option<Self> {
         match self {
