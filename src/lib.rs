@@ -8,6 +8,7 @@ mod app;
 mod ask;
 pub mod cli;
 mod desktop;
+mod drawing_activity;
 mod picker;
 mod project_pets;
 mod remotes;

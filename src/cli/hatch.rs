@@ -13,6 +13,7 @@ use deskimp_pets::workshop::install::{self, Package, safe_name};
 use deskimp_pets::workshop::output::{OutputWriter, OverwritePolicy};
 use deskimp_pets::workshop::{PetSource, source};
 
+use super::describe::{self, DescribeArguments, Drawn};
 use super::install::{chosen_name, print_notes};
 use super::{check, pets};
 
@@ -42,10 +43,13 @@ pub struct HatchArguments {
     /// Take every row that has no strip from this pet, as when adding gaze to a v1. A name or a folder
     #[arg(long, value_name = "PET")]
     from: Option<String>,
+    #[command(flatten)]
+    drawing: DescribeArguments,
 }
 
 pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> anyhow::Result<()> {
-    let HatchArguments { dir, init, output, install, force, name, from } = arguments;
+    let HatchArguments { dir, init, output, install, force, name, from, mut drawing } = arguments;
+    drawing.hide_description()?;
     let writer = OutputWriter::new(paths);
     if init {
         let refuse = OverwritePolicy::Refuse("add --force to replace it");
@@ -88,8 +92,12 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> an
         }
     };
 
+    let drawn = describe::run(paths, &dir, &name, base.as_ref(), &drawing)?;
     let mut pet = hatch::hatch(&dir, &name, base.as_ref())
         .inspect_err(|error| show_bad_strips(error, &writer))?;
+    if let Some(text) = drawn.as_ref().and_then(Drawn::description).filter(|_| base.is_none()) {
+        pet.manifest.set("description", text);
+    }
     if is_renamed {
         pet.manifest.set("displayName", name.as_str());
     }
@@ -124,6 +132,7 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> an
     if !report.passes_strict() {
         bail!("{name} was written, but does not pass the strict check");
     }
+    drawn.into_iter().for_each(Drawn::finish);
     printed
 }
 

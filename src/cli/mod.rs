@@ -6,6 +6,7 @@ mod ask;
 mod autostart;
 mod check;
 mod claude_mod;
+mod describe;
 mod detach;
 mod doctor;
 mod go;

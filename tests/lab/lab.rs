@@ -35,6 +35,7 @@ pub fn enter(scenario: fn(Lab)) {
     let output = Command::new("bash")
         .arg(script)
         .args(["run", "env", &format!("{INSIDE}=1")])
+        .args(env::var("DESKIMP_TEST_PETS").map(|pets| format!("DESKIMP_TEST_PETS={pets}")))
         .arg(env::current_exe().unwrap())
         .args(["--ignored", "--exact", thread::current().name().unwrap()])
         .output()

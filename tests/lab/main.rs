@@ -2,7 +2,8 @@
 //!
 //! `DESKIMP_TEST_LAB` names a script whose `run COMMAND...` gives the command the agents, a scratch
 //! home, private process and network namespaces, and a stand-in model. A prompt of `S:<name>` tells
-//! that model what to do. Run these with `cargo test --test lab -- --ignored`.
+//! that model what to do. The test of `hatch` also needs `DESKIMP_TEST_PETS`.
+//! Run these with `cargo test --test lab -- --ignored`.
 
 mod ask;
 mod claude;
@@ -14,6 +15,7 @@ mod codex_answers;
 mod codex_cards;
 mod copilot;
 mod gemini;
+mod hatch;
 mod homes;
 mod hooked;
 mod lab;

@@ -1,6 +1,7 @@
 //! The commands that get, check and make pets. None needs a display.
 
 mod check;
+mod describe;
 mod download;
 mod failing_disk;
 mod figure;

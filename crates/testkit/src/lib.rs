@@ -4,6 +4,7 @@
 pub mod capped;
 #[cfg(all(feature = "desktop", target_os = "linux"))]
 pub mod desktop;
+pub mod fake_artist;
 pub mod fake_claude;
 pub mod fake_codex;
 pub mod fake_codex_daemon;

@@ -3,6 +3,7 @@
 mod archive;
 mod backup;
 pub mod check;
+pub mod draw;
 pub mod fix;
 pub mod hatch;
 pub mod install;

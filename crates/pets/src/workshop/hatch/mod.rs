@@ -12,6 +12,7 @@ mod key;
 mod layout;
 mod miscount;
 mod parallel;
+pub mod portrait;
 mod pose;
 mod poses;
 pub mod prompts;
