@@ -101,10 +101,12 @@ pub enum Command {
     Preview(super::preview::PreviewArguments),
     /// Write a pet as a flat zip of its two files, as galleries take it
     Pack(super::pack::PackArguments),
-    /// Make a pet from strips of poses drawn in any image chat; start with --init
+    /// Make a pet: have your Codex draw it with --describe, or any image chat with --init
     ///
     /// It ends with `check --strict`, and exits 1 if the pet that it wrote fails that.
-    #[command(after_help = "Example:
+    #[command(after_help = "Examples:
+  deskimp hatch otter --describe 'a sleepy otter in a scarf' --install
+
   deskimp hatch --init my-pet      Then draw the strips from the prompts in my-pet
   deskimp hatch my-pet --install")]
     Hatch(super::hatch::HatchArguments),

@@ -1,4 +1,4 @@
-//! The picker: the window for seeing, choosing, getting and setting up pets, and for recent activity.
+//! The picker: the window for seeing, choosing, getting, making and setting up pets, and for recent activity.
 //!
 //! It runs in its own process, and reaches the pet only through the socket and the settings file.
 //! Each page draws itself and returns what the user asked for. Slow work happens on other threads.
@@ -6,6 +6,7 @@
 mod activity;
 mod catalog_watcher;
 mod confirm;
+mod create;
 mod downloads;
 mod galleries;
 mod gallery_search;
@@ -38,6 +39,7 @@ const TITLE: &str = "Pets - deskimp";
 pub enum PageName {
     Pets,
     Galleries,
+    Create,
     Settings,
     Activity,
 }
@@ -51,6 +53,10 @@ enum PageAction {
     Search(String),
     /// Only clears the status line, since the page has started something itself.
     ClearStatus,
+    /// Shows a message in the status line. A failure is an `Err`.
+    Say(Result<String, String>),
+    /// Installs a pet that was made here, and shows it among the others.
+    Install(Box<jobs::PendingInstall>),
 }
 
 /// Opens the picker. It returns when the window closes, or at once if one was already open.

@@ -17,14 +17,15 @@ use super::catalog_watcher::{self, CatalogSnapshot, DecodeError};
 use super::confirm::{ConfirmAction, ConfirmDialog};
 use super::jobs::{self, IfTaken, JobOutcome, PickerJob};
 use super::project_dialog::ProjectDialog;
-use super::{PageAction, PageName, activity, galleries, layout, pets, settings};
+use super::{PageAction, PageName, activity, create, galleries, layout, pets, settings};
 use crate::desktop::app_window::{self, View};
 use crate::ui::theme::{self, Palette};
 use crate::ui::widgets;
 
-const TABS: [(PageName, &str); 4] = [
+const TABS: [(PageName, &str); 5] = [
     (PageName::Pets, "Pets"),
     (PageName::Galleries, "Galleries"),
+    (PageName::Create, "Create"),
     (PageName::Settings, "Settings"),
     (PageName::Activity, "Activity"),
 ];
@@ -41,6 +42,7 @@ pub struct Picker {
     page: PageName,
     pets: pets::PetsPage,
     galleries: galleries::GalleriesPage,
+    create: Option<create::CreatePage>,
     settings: Option<settings::SettingsPage>,
     activity: Option<activity::ActivityPage>,
     /// The installed pets, or `None` until the folders have been read.
@@ -60,6 +62,7 @@ impl Picker {
             page,
             pets: pets::PetsPage::new(paths, watcher.handle()),
             galleries: galleries::GalleriesPage::new(paths),
+            create: None,
             settings: None,
             activity: None,
             snapshot: None,
@@ -85,7 +88,7 @@ impl Picker {
         match self.page {
             PageName::Pets => self.pets.grid.focus(),
             PageName::Galleries => self.galleries.grid.focus(),
-            PageName::Settings | PageName::Activity => {}
+            PageName::Create | PageName::Settings | PageName::Activity => {}
         }
     }
 
@@ -104,6 +107,9 @@ impl Picker {
                 Ok(pending) => self.jobs.send(PickerJob::Install(pending, IfTaken::Ask)),
                 Err(error) => self.status = Some(Err(one_line(&format!("{error:#}"), 600))),
             }
+        }
+        while let Some(action) = self.create.as_mut().and_then(create::CreatePage::next_action) {
+            self.perform(action);
         }
         while let Ok(outcome) = self.jobs.events().try_recv() {
             match outcome {
@@ -141,7 +147,8 @@ impl Picker {
             return;
         }
         let pressed = |key| ctx.input_mut(|input| input.consume_key(Modifiers::COMMAND, key));
-        for (key, (page, _)) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(TABS) {
+        let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+        for (key, (page, _)) in keys.into_iter().zip(TABS) {
             if pressed(key) {
                 self.show(page);
                 self.focus_grid();
@@ -152,10 +159,18 @@ impl Picker {
         }
     }
 
-    /// Installs files that are dropped on the window, and shows a hint while they are dragged over
-    /// it.
+    /// Installs files that are dropped on the window, or gives pictures to the Create page while it
+    /// shows. It shows a hint while they are dragged over the window.
     fn take_drops(&mut self, ctx: &Context) {
-        for file in ctx.input_mut(|input| std::mem::take(&mut input.raw.dropped_files)) {
+        let mut files = ctx.input_mut(|input| std::mem::take(&mut input.raw.dropped_files));
+        let mut hint = "Drop to install".to_owned();
+        if let Some(page) = self.create.as_mut().filter(|_| self.page == PageName::Create) {
+            self.status.take_if(|_| !files.is_empty());
+            let pictures = files.extract_if(.., |file| create::CreatePage::takes(file.path()));
+            page.add(pictures.map(|file| file.path().to_owned()).collect());
+            hint = page.drop_hint();
+        }
+        for file in files {
             self.show(PageName::Pets);
             self.jobs.send(PickerJob::InstallFile(file.path().to_owned()));
         }
@@ -164,7 +179,7 @@ impl Picker {
             let painter = ctx.layer_painter(LayerId::new(Order::Foreground, Id::unique("drop")));
             let veil = palette.window.gamma_multiply(0.92);
             painter.rect(area, 16, veil, (2.0, palette.accent), StrokeKind::Inside);
-            let (text, font) = ("Drop to install", theme::bold(22.0));
+            let (text, font) = (hint, theme::bold(22.0));
             painter.text(area.center(), Align2::CENTER_CENTER, text, font, palette.accent_text);
         }
     }
@@ -176,6 +191,9 @@ impl Picker {
             (Some(Err(text)), _) => (text.as_str(), palette.bad),
             (None, PageName::Galleries) => {
                 ("These pets are their authors' work. Each has its own licence.", palette.faint)
+            }
+            (None, PageName::Create) => {
+                ("Your own Codex does the drawing. deskimp holds no key.", palette.faint)
             }
             (None, PageName::Activity) => {
                 ("Results stay here for a day, whether or not you have seen them.", palette.faint)
@@ -194,6 +212,10 @@ impl Picker {
         match self.page {
             PageName::Pets => self.pets.ui(ui, self.snapshot.as_ref()?),
             PageName::Galleries => self.galleries.ui(ui, self.snapshot.as_ref()?),
+            PageName::Create => {
+                let start = || create::CreatePage::new(&self.paths, ui.ctx());
+                self.create.get_or_insert_with(start).ui(ui)
+            }
             PageName::Settings => {
                 let start = || settings::SettingsPage::new(&self.paths, ui.ctx());
                 self.settings.get_or_insert_with(start).ui(ui);
@@ -213,6 +235,12 @@ impl Picker {
             PageAction::Do(job) => self.jobs.send(job),
             PageAction::Remove(entry) => self.confirm(ConfirmAction::Remove(entry)),
             PageAction::ClearStatus => {}
+            PageAction::Say(message) => self.status = Some(message),
+            PageAction::Install(pending) => {
+                self.jobs.send(PickerJob::Install(pending, IfTaken::Ask));
+                self.show(PageName::Pets);
+                self.focus_grid();
+            }
             PageAction::Search(words) => {
                 self.galleries.grid.query = words;
                 self.show(PageName::Galleries);
@@ -275,6 +303,7 @@ impl View for Picker {
         self.show_dialog(ctx);
         self.pets.end_frame(ctx);
         self.galleries.end_frame(ctx);
+        self.create.iter_mut().for_each(|page| page.end_frame(ctx));
     }
 
     fn raised(&mut self, note: &str) {

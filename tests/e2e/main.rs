@@ -26,6 +26,7 @@ mod on_event;
 mod only_sway;
 mod only_x11;
 mod picker;
+mod picker_create;
 mod picker_projects;
 mod picker_remotes;
 mod picker_settings;

@@ -183,7 +183,7 @@ fn a_pet_is_opened_and_removed(mut desk: Desk) {
 }
 
 /// Plays a file manager's part in X11's drag and drop.
-fn drop_on_focused_window(desk: &Desk, file: &Path) {
+pub fn drop_on_focused_window(desk: &Desk, file: &Path) {
     let screen = Screen::connect(desk.home.variable("DISPLAY"));
     let (x, target) = (&screen.x, desk.focus());
     let source = screen.create_window(Rect::new(0, 0, 1, 1));

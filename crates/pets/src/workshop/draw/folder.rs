@@ -8,7 +8,8 @@ use std::io::ErrorKind;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, bail};
-use deskimp_os::{atomic, paths, text_file};
+use deskimp_os::text_file::{self, Encoding};
+use deskimp_os::{atomic, paths};
 use image::ImageFormat;
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +86,7 @@ impl DrawingFolder {
         let record = match text_file::read(&file, MAX_RECORD_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Record::default()),
             Err(error) => Err(error.to_string()),
+            Ok(text) if text.encoding == Encoding::NotUnicode => Err("it is not UTF-8".into()),
             Ok(text) => serde_json::from_str(&text.content).map_err(|error| error.to_string()),
         };
         let remedy = "delete it and describe the pet again; the pictures will be kept";
