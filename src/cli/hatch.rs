@@ -8,7 +8,7 @@ use deskimp_os::paths::Paths;
 use deskimp_os::terminal;
 use deskimp_pets::pet::catalog::Entry;
 use deskimp_pets::workshop::check::examine;
-use deskimp_pets::workshop::hatch::{self, BadStrip, BadStrips, FILE_NAMES, prompts};
+use deskimp_pets::workshop::hatch::{self, BadStrip, BadStrips, FILE_NAMES, PetRequest, prompts};
 use deskimp_pets::workshop::install::{self, Package, safe_name};
 use deskimp_pets::workshop::output::{OutputWriter, OverwritePolicy};
 use deskimp_pets::workshop::{PetSource, source};
@@ -22,10 +22,10 @@ pub struct HatchArguments {
     /// Holds a PNG, JPEG or WebP for each row, with its poses on flat green, magenta or blue, or
     /// on nothing: idle (6 poses), running-right (8), waving (4), jumping (5), failed (8), waiting
     /// (6), running (6, at work) and review (6). Optional: running-left, look-row-9 and
-    /// look-row-10 (8 each)
+    /// look-row-10 (8 each). They may lie in a folder below it, as in a run of OpenAI's hatch-pet
     dir: PathBuf,
     /// Start DIR instead, with a checklist and a prompt for each strip
-    #[arg(long, conflicts_with_all = ["output", "install", "name", "from"])]
+    #[arg(long, conflicts_with_all = ["output", "install", "name", "display_name", "description", "from"])]
     init: bool,
     /// Where to write the pet [default: DIR/NAME, or nowhere with --install]
     #[arg(long, short, value_name = "FOLDER")]
@@ -36,16 +36,23 @@ pub struct HatchArguments {
     /// Replace the files, or the installed pet, that are in the way. The old ones are kept
     #[arg(long, short)]
     force: bool,
-    /// The name to give it [default: that of FOLDER, PET or DIR]
+    /// The name to give it [default: that of FOLDER, PET, the run's pet_request.json or DIR]
     #[arg(long, value_parser = chosen_name)]
     name: Option<String>,
+    /// The name to show for it [default: NAME, or that in PET or pet_request.json]
+    #[arg(long, value_name = "TEXT", value_parser = filled)]
+    display_name: Option<String>,
+    /// A sentence about it, for its manifest [default: that in PET or pet_request.json]
+    #[arg(long, value_name = "TEXT", value_parser = filled)]
+    description: Option<String>,
     /// Take every row that has no strip from this pet, as when adding gaze to a v1. A name or a folder
     #[arg(long, value_name = "PET")]
     from: Option<String>,
 }
 
 pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> anyhow::Result<()> {
-    let HatchArguments { dir, init, output, install, force, name, from } = arguments;
+    let HatchArguments { dir, init, output, install, force, name, display_name, description, from } =
+        arguments;
     let writer = OutputWriter::new(paths);
     if init {
         let refuse = OverwritePolicy::Refuse("add --force to replace it");
@@ -60,10 +67,12 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> an
     }
     let base = from.map(|typed| source::locate(&pets::roots(paths), &typed)).transpose()?;
     let base = base.as_ref().map(PetSource::open).transpose()?;
-    let is_renamed = name.is_some();
+    let display_name = display_name.or_else(|| name.clone());
+    let request = PetRequest::find(&dir)?;
     let name = name
         .or_else(|| name_of(output.as_ref()?))
         .or_else(|| safe_name(&base.as_ref()?.name))
+        .or_else(|| safe_name(&request.pet_id.or(request.display_name)?))
         .or_else(|| name_of(&dir))
         .unwrap_or("pet".into());
     let mut output = output.or_else(|| (!install).then(|| dir.join(&name)));
@@ -90,8 +99,8 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> an
 
     let mut pet = hatch::hatch(&dir, &name, base.as_ref())
         .inspect_err(|error| show_bad_strips(error, &writer))?;
-    if is_renamed {
-        pet.manifest.set("displayName", name.as_str());
+    for (key, text) in [("displayName", display_name), ("description", description)] {
+        text.into_iter().for_each(|text| pet.manifest.set(key, text));
     }
     let (manifest, mut folders) = (pet.manifest.text().as_bytes(), Vec::new());
     let mut kept = None;
@@ -125,6 +134,10 @@ pub fn run(out: &mut impl Write, paths: &Paths, arguments: HatchArguments) -> an
         bail!("{name} was written, but does not pass the strict check");
     }
     printed
+}
+
+fn filled(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("it is blank")
 }
 
 /// Checks that neither the strips nor the output is inside `installed`, which installing replaces.

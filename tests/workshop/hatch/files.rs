@@ -75,6 +75,11 @@ fn init_writes_a_prompt_for_each_strip_and_keeps_edits() {
         assert!(read(&format!("prompts/{name}.txt")).contains(&format!("exactly {count} times")));
         assert!(read("checklist.md").contains(&format!("{count} poses, as `{name}.png`")));
     }
+    for gaze in ["prompts/look-row-9.txt", "prompts/look-row-10.txt"].map(read) {
+        assert!(gaze.contains("pupils must move") && gaze.contains("no eyelids"), "{gaze}");
+    }
+    assert!(read("prompts/idle.txt").contains("from this conversation"));
+    assert!(read("checklist.md").contains("the strips need no upload"));
     assert!(home.fail(&["hatch", "new/pip"], 1).contains("holds no strips"));
     home.write("new/pip/prompts/character.txt", "A newt");
     assert!(home.fail(&["hatch", "--init", "new/pip"], 1).contains("--force"));

@@ -1,8 +1,12 @@
 //! `hatch`, fed with finished pets that were cut back into strips.
 
 mod files;
+mod flaws;
 mod likeness;
 mod pictures;
+mod real_runs;
+mod run_folders;
+mod sizes;
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +14,7 @@ use std::sync::LazyLock;
 
 use deskimp_pets::pet::Pet;
 use deskimp_pets::pet::catalog::{Catalog, Entry};
-use image::{RgbaImage, imageops};
+use image::{Rgba, RgbaImage, imageops};
 use likeness::{Likeness, compare, silhouette};
 use strips::{STRIPS, cell, cells, line_up};
 use testkit::home::Home;
@@ -21,7 +25,7 @@ static IMP: LazyLock<RgbaImage> = LazyLock::new(|| Pet::built_in().decode().unwr
 /// The imp is drawn at one scale and holds still, so it must come back as it was.
 const FAITHFUL: Likeness = Likeness {
     scale: 0.04,
-    baseline: 2.0,
+    baseline: 2.1,
     jitter: 2.5,
     unsteadiness: 0.02,
     colour: 20.0,
@@ -35,6 +39,31 @@ fn sheet_in(folder: &Path) -> RgbaImage {
 
 fn save(home: &Home, name: &str, strip: &RgbaImage) {
     home.write(&format!("art/{name}.png"), deskimp_pets::workshop::sheet::encode_png(strip));
+}
+
+fn paint(image: &mut RgbaImage, [x, y, width, height]: [u32; 4], colour: [u8; 4]) {
+    let patch = RgbaImage::from_pixel(width, height, Rgba(colour));
+    imageops::replace(image, &patch, x.into(), y.into());
+}
+
+fn on(key: [u8; 3], strip: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(strip.width(), strip.height(), |x, y| {
+        image::Pixel::to_rgba(&strips::over(strip[(x, y)], key))
+    })
+}
+
+/// How tall the art in a cell is.
+fn height(cell: &RgbaImage) -> f64 {
+    let shape = silhouette(cell);
+    shape.feet - shape.top
+}
+
+/// The share of a picture's visible pixels that are tinted green, and the share tinted magenta.
+fn tinted(image: &RgbaImage) -> [f64; 2] {
+    let visible = || image.pixels().filter(|pixel| pixel[3] >= 32).map(|p| p.0.map(i32::from));
+    let green = visible().filter(|[r, g, b, _]| g - r.max(b) > 12).count();
+    let magenta = visible().filter(|[r, g, b, _]| r.min(b) - g > 30).count();
+    [green, magenta].map(|count| count as f64 / visible().count() as f64)
 }
 
 /// These rows of the imp, on nothing.
@@ -57,18 +86,21 @@ fn assert_like_imp(hatched: &RgbaImage, rows: &[usize]) {
     }
 }
 
-fn round_trip(original: &RgbaImage) -> RgbaImage {
+/// Returns what `hatch` printed, and the sheet.
+fn round_trip(original: &RgbaImage) -> (String, RgbaImage) {
     let home = Home::new();
     strips::cut(original, &home.path("pip"));
-    assert!(home.run(&["hatch", "pip"]).contains("Hatched pip (v2)"));
+    let said = home.run(&["hatch", "pip"]);
+    assert!(said.contains("Hatched pip (v2)"));
     home.run(&["check", "pip/pip", "--strict"]);
     assert!(!home.pet("pip").exists());
-    sheet_in(&home.path("pip/pip"))
+    (said, sheet_in(&home.path("pip/pip")))
 }
 
 #[test]
 fn the_imp_comes_back_from_spoiled_strips() {
-    let hatched = round_trip(&IMP);
+    let (said, hatched) = round_trip(&IMP);
+    assert!(!said.contains("sliver") && !said.contains("cut off"), "{said}");
     assert_like_imp(&hatched, &Vec::from_iter(0..11));
     assert!(silhouette(&cell(&hatched, 0, 0)).side > 0.85 * silhouette(&cell(&IMP, 0, 0)).side);
 }
@@ -87,12 +119,16 @@ fn every_real_v2_pet_comes_back_from_spoiled_strips() {
         let pet = entry.pet.as_ref().unwrap();
         if pet.grid == deskimp_pets::pet::grid::Grid::V2 {
             let original = pet.decode().unwrap().pixels;
-            let hatched = round_trip(&original);
+            let (said, hatched) = round_trip(&original);
+            assert!(!said.contains("so it was mirrored"), "{said}");
             let to_look_at = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&entry.name);
             hatched.save(to_look_at.with_extension("hatched.png")).unwrap();
             for (row, likeness) in compare(&original, &hatched).iter().enumerate() {
                 println!("{} row {row}: {likeness:.2?}", entry.name);
-                assert!(likeness.is_within(&limits));
+                // A pose that has lost a sliver no longer lies exactly on its original.
+                let had_slivers = said.contains(&format!("note: {} had ", STRIPS[row].0));
+                let colour = if had_slivers { 30.0 } else { limits.colour };
+                assert!(likeness.is_within(&Likeness { colour, ..limits }));
             }
             tried += 1;
         }

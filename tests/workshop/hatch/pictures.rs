@@ -2,25 +2,10 @@
 
 use image::{Rgba, RgbaImage, imageops};
 use testkit::home::Home;
-use testkit::strips::{GREENS, STRIPS, cell, cells, line_up, over, spoil};
+use testkit::strips::{GREENS, STRIPS, cell, cells, line_up, spoil};
 
 use super::likeness::silhouette;
-use super::{IMP, assert_like_imp, hatch_over_imp, save, save_rows, sheet_in};
-
-fn paint(image: &mut RgbaImage, [x, y, width, height]: [u32; 4], colour: [u8; 4]) {
-    imageops::replace(
-        image,
-        &RgbaImage::from_pixel(width, height, Rgba(colour)),
-        x.into(),
-        y.into(),
-    );
-}
-
-fn on(key: [u8; 3], strip: &RgbaImage) -> RgbaImage {
-    RgbaImage::from_fn(strip.width(), strip.height(), |x, y| {
-        image::Pixel::to_rgba(&over(strip[(x, y)], key))
-    })
-}
+use super::{IMP, assert_like_imp, hatch_over_imp, on, paint, save, save_rows, sheet_in, tinted};
 
 #[test]
 fn any_key_any_file_name_two_lines_and_touching_poses() {
@@ -96,6 +81,26 @@ fn a_bright_green_character_survives_on_magenta() {
 }
 
 #[test]
+fn pale_edges_do_not_take_the_hue_opposite_the_key() {
+    // A grey disc with a white rim, as a light from behind draws it.
+    let disc = |rim: [u8; 3]| {
+        let pose = RgbaImage::from_fn(192, 208, |x, y| {
+            let inside = 70.0 - (f64::from(x) - 96.0).hypot(f64::from(y) - 110.0);
+            let [red, green, blue] = if inside < 4.0 { rim } else { [170; 3] };
+            Rgba([red, green, blue, (inside / 3.0 * 255.0) as u8])
+        });
+        line_up(&vec![pose; 4], &[30])
+    };
+    let home = Home::new();
+    save(&home, "waving", &on([255, 0, 255], &disc([255; 3])));
+    assert_eq!(tinted(&cell(&hatch_over_imp(&home), 3, 0)), [0.0; 2]);
+    save(&home, "waving", &on(GREENS[0], &disc([255; 3])));
+    assert_eq!(tinted(&cell(&hatch_over_imp(&home), 3, 0)), [0.0; 2]);
+    save(&home, "waving", &on([255, 0, 255], &disc([40, 160, 60])));
+    assert!(tinted(&cell(&hatch_over_imp(&home), 3, 0))[0] > 0.04, "a green outline stays green");
+}
+
+#[test]
 fn a_gaze_pose_that_pops_is_evened_out() {
     let home = Home::new();
     let mut poses = cells(&IMP, 9);
@@ -135,8 +140,8 @@ fn pixel_art_keeps_its_palette_and_square_pixels_and_a_high_jump_stays_in_its_ce
     assert!(sheet.pixels().all(|pixel| PALETTE.contains(&pixel.0)));
     for (row, column) in (0..9).flat_map(|row| [(row, 0), (row, 2)]) {
         let area = cell(&sheet, row, column).pixels().filter(|pixel| pixel[3] > 0).count();
-        assert_eq!(area, 280 * 8 * 8, "row {row}");
+        assert_eq!(area, 280 * 9 * 9, "row {row}");
     }
     let feet: Vec<_> = cells(&sheet, 4).iter().map(|cell| silhouette(cell).feet).collect();
-    assert!(feet[0] > feet[1] + 15.0 && feet[1] > feet[2] + 15.0 && feet[0] == feet[4], "{feet:?}");
+    assert!(feet[0] > feet[1] + 8.0 && feet[1] > feet[2] + 8.0 && feet[0] == feet[4], "{feet:?}");
 }

@@ -4,6 +4,7 @@ use deskimp_core::model::sprite::{premultiplied, straight};
 use fast_image_resize::ResizeAlg;
 use image::{RgbaImage, imageops};
 
+use super::drawn::DrawnStrip;
 use super::key::Cutout;
 use super::layout::{self, CellPlacement, PlacedPose};
 use super::pose::{SHARP, StripPose};
@@ -17,13 +18,6 @@ use crate::workshop::sheet::{self, NEUTRAL_CELL};
 const COLUMNS: usize = Grid::V2.columns as usize;
 const GAZE_ROW: usize = Row::ALL.len();
 
-/// A strip with the right number of poses.
-pub struct DrawnStrip {
-    pub strip: Strip,
-    pub poses: Vec<StripPose>,
-    pub is_pixel_art: bool,
-}
-
 /// Draws the sheet. `base` is a standard sheet that fills the rows with no strip, and sets the
 /// scale and baseline. Returns `None` if neither `base` nor `drawn` has an idle pose.
 pub fn compose(
@@ -36,13 +30,20 @@ pub fn compose(
     let reference = base_pose.as_ref().or(idle.map(|idle| &idle.poses[0]))?;
     let normalized = NormalizedPose::of(reference);
     let mut rows = vec![Vec::new(); Grid::V2.rows as usize];
-    for (row, figures) in parallel::map(drawn, |DrawnStrip { strip, poses, is_pixel_art }| {
-        let measures = scale::measure(poses, &normalized, strip.row() >= GAZE_ROW);
-        (strip.row(), layout::figures(*strip, poses, &measures, *is_pixel_art))
-    }) {
+    for (row, figures) in
+        parallel::map(drawn, |DrawnStrip { strip, poses, is_pixel_art, .. }| {
+            let measures = scale::measure(*strip, poses, &normalized);
+            (strip.row(), layout::figures(*strip, poses, &measures, *is_pixel_art))
+        })
+    {
         rows[row] = figures;
     }
     let base_rows = base.map_or(0, |base| base.height() as usize / Grid::V2.cell.height as usize);
+    if let Ok([right, left]) =
+        rows.get_disjoint_mut([Row::RunningRight, Row::RunningLeft].map(|row| row as usize))
+    {
+        layout::match_runs(right, left);
+    }
     mirror_missing(&mut rows, base_rows, notes);
 
     // The two gaze rows are one animation.
@@ -67,7 +68,8 @@ pub fn compose(
         },
         None => {
             let grain = idle.is_some_and(|idle| idle.is_pixel_art).then(|| reference.grain());
-            CellPlacement::fitting(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>(), grain)
+            let animations: Vec<_> = Strip::all().zip(rows.iter().map(Vec::as_slice)).collect();
+            CellPlacement::fitting(&animations, grain)
         }
     };
     let mut placed = Vec::new();
@@ -104,10 +106,11 @@ pub fn compose(
 
 /// Draws one strip's cells, as large as they fit.
 pub fn frames(drawn: &DrawnStrip) -> Vec<RgbaImage> {
-    let DrawnStrip { strip, poses, is_pixel_art } = drawn;
-    let measures = scale::measure(poses, &NormalizedPose::of(&poses[0]), strip.is_gaze());
+    let DrawnStrip { strip, poses, is_pixel_art, .. } = drawn;
+    let measures = scale::measure(*strip, poses, &NormalizedPose::of(&poses[0]));
     let mut figures = layout::figures(*strip, poses, &measures, *is_pixel_art);
-    let placement = CellPlacement::fitting(&[&figures], is_pixel_art.then(|| poses[0].grain()));
+    let placement =
+        CellPlacement::fitting(&[(*strip, &figures)], is_pixel_art.then(|| poses[0].grain()));
     let middle = placement.stand(&mut figures);
     figures.iter().map(|figure| draw(figure, middle, placement.baseline)).collect()
 }

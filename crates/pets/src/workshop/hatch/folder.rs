@@ -9,6 +9,7 @@ use deskimp_os::text_file;
 use image::{ImageFormat, ImageReader};
 
 use super::miscount::PICTURE_PREFIX;
+use super::run_folder;
 use super::strip::Strip;
 use crate::pet::Problem;
 use crate::pet::budget::MemoryBudget;
@@ -22,50 +23,42 @@ static STRIPS: MemoryBudget = MemoryBudget::new(190);
 const JPEG_BYTES_PER_PIXEL: f64 = 10.0;
 const REMEDY: &str = "save it again as a PNG, within 4096 px a side";
 
-/// Finds each strip's file, in sheet order. Without a base pet, every animation must have a strip
-/// or a mirror image of one.
+/// The pictures that may lie among the strips without a note: ours, and the skill's references.
+const NOT_ROWS: [&str; 6] = [
+    "character",
+    "spritesheet",
+    "base",
+    "canonical-base",
+    "look-cardinals",
+    "look-anchors-approved",
+];
+
+/// Finds each strip's file, in or below `folder`, in sheet order. Without a base pet, every
+/// animation must have a strip or a mirror image of one.
 pub fn strips(
     folder: &Path,
     has_base: bool,
     notes: &mut Vec<String>,
 ) -> anyhow::Result<Vec<(Strip, PathBuf)>> {
-    let entries = fs::read_dir(folder).map_err(|error| {
+    fs::read_dir(folder).map_err(|error| {
         Problem::new(folder, error.to_string(), "give a folder of strips, or start one with --init")
     })?;
-    let mut files: Vec<_> = entries
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|path| !is_litter(path) && path.is_file())
-        .collect();
-    files.sort();
     let mut found = Vec::new();
-    for strip in Strip::all() {
-        let named = || files.iter().filter(|file| Strip::named(&stem(file)) == Some(strip));
-        let mut pictures = named().filter(|file| is_picture(file));
-        match (pictures.next(), pictures.next()) {
-            (Some(one), Some(other)) => {
-                bail!(
-                    "{} and {} are both the {} strip; keep one",
-                    one.display(),
-                    other.display(),
-                    strip.name()
-                )
-            }
-            // Keep a damaged file with a picture's extension, so that it is reported and not
-            // skipped.
-            (one, _) => {
-                let meant =
-                    || named().find(|file| ImageFormat::from_path(file).is_ok_and(can_be_a_strip));
-                found.extend(one.or_else(meant).map(|file| (strip, file.clone())));
-            }
+    let places = run_folder::strip_folders(folder)?;
+    for place in &places {
+        if place != folder {
+            notes.push(format!("found strips in {}", place.display()));
         }
+        found.extend(strips_in(place, notes)?);
     }
+    found.sort_by_key(|(strip, _)| strip.row());
+    found.dedup_by_key(|(strip, _)| *strip);
     let has = |strip: Strip| found.iter().any(|(own, _)| *own == strip);
     let is_missing = |&strip: &Strip| {
         matches!(strip, Strip::Row(_)) && !has(strip) && !strip.opposite().is_some_and(has)
     };
     let missing: Vec<_> = Strip::all().filter(is_missing).map(Strip::name).collect();
-    let folder = folder.display();
+    let folder = places.first().map_or(folder, PathBuf::as_path).display();
     if found.is_empty() {
         bail!(
             "{folder}: it holds no strips, such as idle.png or look-row-9.png; --init writes the prompts for them"
@@ -76,10 +69,46 @@ pub fn strips(
             missing.join(", ")
         );
     }
+    Ok(found)
+}
+
+/// How many rows have a strip in this folder itself.
+pub fn count_strips(folder: &Path) -> usize {
+    let mut files = files_in(folder);
+    files.retain(|file| Strip::named(&stem(file)).is_some() && is_meant_as_picture(file));
+    Strip::all().filter(|&strip| files.iter().any(|file| is_named(file, strip))).count()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = paths.filter(|path| !is_litter(path) && path.is_file()).collect();
+    files.sort();
+    files
+}
+
+fn strips_in(folder: &Path, notes: &mut Vec<String>) -> anyhow::Result<Vec<(Strip, PathBuf)>> {
+    let (files, mut found) = (files_in(folder), Vec::new());
+    for strip in Strip::all() {
+        let named = || files.iter().filter(|file| is_named(file, strip));
+        let mut pictures = named().filter(|file| is_picture(file));
+        match (pictures.next(), pictures.next()) {
+            (Some(one), Some(other)) => {
+                bail!(
+                    "{} and {} are both the {} strip; keep one",
+                    one.display(),
+                    other.display(),
+                    strip.name()
+                )
+            }
+            (one, _) => {
+                let meant = || named().find(|file| is_meant_as_picture(file));
+                found.extend(one.or_else(meant).map(|file| (strip, file.clone())));
+            }
+        }
+    }
     for file in &files {
         let stem = stem(file);
-        let is_ours =
-            stem.starts_with(PICTURE_PREFIX) || ["character", "spritesheet"].contains(&&*stem);
+        let is_ours = stem.starts_with(PICTURE_PREFIX) || NOT_ROWS.contains(&&*stem);
         if Strip::named(&stem).is_none() && !is_ours && is_picture(file) {
             notes.push(format!("ignored {}, which is not named after a row", file.display()));
         }
@@ -90,6 +119,15 @@ pub fn strips(
 /// A file's name up to its first dot, in lower case. Browsers save names like `idle.png.webp`.
 fn stem(file: &Path) -> String {
     file.file_prefix().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_named(file: &Path, strip: Strip) -> bool {
+    Strip::named(&stem(file)) == Some(strip)
+}
+
+/// Whether a file is a picture, or is named as one. A damaged strip is reported and not skipped.
+fn is_meant_as_picture(file: &Path) -> bool {
+    ImageFormat::from_path(file).is_ok_and(can_be_a_strip) || is_picture(file)
 }
 
 fn is_picture(file: &Path) -> bool {

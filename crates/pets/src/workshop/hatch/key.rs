@@ -16,6 +16,8 @@ const BAND: u8 = 4;
 const SOLID: u8 = u8::MAX;
 /// Alpha below this is haze that a background remover left behind, and is cleared.
 const HAZE: u8 = 10;
+/// The strongest tint that sharpening leaves inside an edge. A stronger one is the art's own.
+const HALO: f32 = 40.0;
 const LARGEST_PALETTE: usize = 64;
 
 /// A strip with its background removed.
@@ -141,6 +143,11 @@ impl<'a> KeyBackground<'a> {
         least_bright - most_dim
     }
 
+    /// How much of the hue opposite the key's a colour has: green for magenta, and the reverse.
+    fn opposite_tint(&self, colour: Rgb) -> f32 {
+        self.tint(colour.map(|channel| -channel))
+    }
+
     /// Returns the strip's premultiplied pixels with the background made transparent.
     fn remove(&self, is_pixel_art: bool) -> Vec<Pixel> {
         let count = self.source.len();
@@ -255,8 +262,14 @@ impl<'a> KeyBackground<'a> {
         // colour.
         art = inner.map_or(art, |inner| mix(inner, art, alpha.powi(3)));
         let spill = (self.tint(art) - own_tint).max(0.0);
+        // Pale art is too bright for its share, so too much key comes out and leaves the opposite
+        // hue. Sharpening draws a halo of that hue too. An edge keeps only as much as the art has.
+        let own = inner.map_or(0.0, |inner| self.opposite_tint(inner));
+        let shown = self.opposite_tint(seen);
+        let allowed = own.max(if shown > HALO { shown } else { 0.0 });
+        let overshoot = (self.opposite_tint(art) - allowed).max(0.0);
         let [r, g, b] =
-            from_fn(|i| (art[i] - if self.bright[i] { spill } else { 0.0 }).round() as u8);
+            from_fn(|i| (art[i] - if self.bright[i] { spill } else { overshoot }).round() as u8);
         // Deeper in, the tint is colour that JPEG smeared, and the art is solid.
         let is_solid = depth > 2 && alpha > 0.6 || alpha > 0.92;
         premultiplied([r, g, b, if is_solid { 255 } else { (alpha * 255.0) as u8 }])

@@ -1,7 +1,9 @@
 //! Bringing every pose to one scale and one baseline, inside its cell.
 
+use deskimp_core::model::geometry::Size;
+
 use super::pose::StripPose;
-use super::scale::StripScale;
+use super::scale::{StripScale, weighted_median};
 use super::strip::Strip;
 use crate::pet::grid::Grid;
 use crate::pet::row::Row;
@@ -9,10 +11,21 @@ use crate::pet::row::Row;
 const WIDTH: f64 = Grid::V2.cell.width as f64;
 const HEIGHT: f64 = Grid::V2.cell.height as f64;
 const MARGIN: f64 = 4.0;
-/// The most that the whole pet is shrunk to fit its jump. A higher jump is flattened instead.
-const SMALLEST_FOR_A_JUMP: f64 = 0.8;
-/// The most that a row is shrunk before its bounce is flattened. It is too little to see.
+/// The room that a row may use if it must. Art that touches the edge of its cell looks cut.
+const FULL_WIDTH: f64 = WIDTH - 2.0;
+/// The least that the standing pose fills of the room within the margins, however high the jump.
+/// OpenAI's hatch-pet skill fills 99% of it, and so leaves no room to jump.
+const SMALLEST_FOR_A_JUMP: f64 = 0.91;
+/// The most that a row is shrunk so that the rest of the pet need not be. It is too little to see.
 const UNSEEN_SHRINK: f64 = 0.97;
+/// The same for a run, which has no standing pose to compare, and plays only while the pet moves.
+const UNSEEN_SHRINK_OF_RUN: f64 = 0.94;
+/// The most that the two runs differ in height if they are the same run at two sizes.
+const LARGEST_RUN_GAP: f64 = 1.15;
+/// The lift that the top of a jump keeps, in cell pixels, even if its poses must shrink for it.
+const LOWEST_JUMP: f64 = 12.0;
+/// The most that a pose in the air is shrunk to keep that lift.
+const SMALLEST_IN_THE_AIR: f64 = 0.85;
 /// The most that a run may bob, as a share of the pose's height. More means a crooked strip.
 const HIGHEST_STRIDE: f64 = 0.08;
 
@@ -58,9 +71,30 @@ pub fn figures<'a>(
     poses.iter().zip(&measures.anchors).map(figure).collect()
 }
 
+/// Makes the two runs equally tall, by shrinking the taller.
+pub fn match_runs<'a>(right: &mut [PlacedPose<'a>], left: &mut [PlacedPose<'a>]) {
+    if right.is_empty() || left.is_empty() {
+        return;
+    }
+    let height = |run: &[PlacedPose]| {
+        let heights = run.iter().map(|one| (f64::from(one.pose.body.height) * one.scale, 1.0));
+        weighted_median(heights.collect())
+    };
+    let ratio = height(right) / height(left);
+    let (taller, gap) = if ratio > 1.0 { (right, ratio) } else { (left, 1.0 / ratio) };
+    if gap < LARGEST_RUN_GAP {
+        taller.iter_mut().for_each(|figure| figure.resize(1.0 / gap));
+    }
+}
+
 impl PlacedPose<'_> {
     pub fn mirrored(&self) -> Self {
         Self { is_mirrored: !self.is_mirrored, ..*self }
+    }
+
+    /// Whether it is further off the ground than a run's stride takes it.
+    fn is_in_the_air(&self) -> bool {
+        self.lift > 1.01 * HIGHEST_STRIDE * f64::from(self.pose.body.height) * self.scale
     }
 
     fn resize(&mut self, by: f64) {
@@ -85,21 +119,49 @@ fn reach(figures: &[PlacedPose]) -> [f64; 4] {
     [0, 1, 2, 3].map(|side| figures.iter().map(|figure| figure.reach()[side]).fold(0.0, f64::max))
 }
 
+/// Shrinks each pose in the air that is too tall to leave the ground, as one with raised arms is.
+fn make_room_to_jump(figures: &mut [PlacedPose], ceiling: f64) {
+    let highest = figures.iter().map(|figure| figure.lift).fold(0.0, f64::max);
+    for figure in figures.iter_mut().filter(|one| one.is_in_the_air() && !one.is_pixel_art) {
+        let lift = figure.lift * (LOWEST_JUMP / highest).min(1.0);
+        figure.scale *= ((ceiling - lift) / figure.reach()[2]).clamp(SMALLEST_IN_THE_AIR, 1.0);
+    }
+}
+
 impl CellPlacement {
-    /// The placement with the largest scale at which every animation fits. For pixel art, squares
+    /// The placement for these animations, whose first pose is the standing one. Everything fits
+    /// as it was drawn if the pet is then large enough. Otherwise the jump is lowered, and a row
+    /// that is too wide or tall shrinks a little before the whole pet does. For pixel art, squares
     /// of side `grain` stay a whole number of pixels.
-    pub fn fitting(animations: &[&[PlacedPose]], grain: Option<usize>) -> Self {
-        let reaches = || animations.iter().map(|figures| reach(figures));
-        let most = |length: fn([f64; 4]) -> f64| reaches().map(length).fold(0.0, f64::max);
-        let (below, room) = (most(|reach| reach[3]), HEIGHT - 2.0 * MARGIN);
-        let standing = room / (most(|reach| reach[2]) + below);
-        let tops =
-            animations.iter().copied().flatten().map(|figure| figure.reach()[2] + figure.lift);
-        let jumping = room / (tops.fold(0.0, f64::max) + below);
-        let across = (WIDTH - 2.0 * MARGIN) / most(|reach| reach[0] + reach[1]);
-        let mut scale = across.min(jumping.max(standing * SMALLEST_FOR_A_JUMP));
+    pub fn fitting(animations: &[(Strip, &[PlacedPose])], grain: Option<usize>) -> Self {
+        let below = animations.iter().map(|(_, figures)| reach(figures)[3]).fold(0.0, f64::max);
+        let (across, room) = (WIDTH - 2.0 * MARGIN, HEIGHT - 2.0 * MARGIN);
+        let (mut as_drawn, mut largest) = (f64::MAX, f64::MAX);
+        for &(strip, figures) in animations.iter().filter(|(_, figures)| !figures.is_empty()) {
+            let [left, right, mut above, _] = reach(figures);
+            let top = figures.iter().map(|one| one.reach()[2] + one.lift).fold(0.0, f64::max);
+            as_drawn = as_drawn.min(across / (left + right)).min(room / (top + below));
+            if strip == Strip::Row(Row::Jumping) && grain.is_none() {
+                let grounded = figures.iter().filter(|figure| !figure.is_in_the_air());
+                let tallest = grounded.map(|figure| figure.reach()[2]).fold(0.0, f64::max);
+                above = tallest.max(above * SMALLEST_IN_THE_AIR);
+            }
+            let shrink = match grain {
+                Some(_) => 1.0,
+                None if strip.is_run() => UNSEEN_SHRINK_OF_RUN,
+                None => UNSEEN_SHRINK,
+            };
+            let fits = (FULL_WIDTH / (left + right)).min((HEIGHT - MARGIN - 2.0) / (above + below));
+            largest = largest.min(fits / shrink);
+        }
+        let standing = &animations[0].1[0];
+        let Size { width, height } = standing.pose.bounds.size();
+        let filling = (across / f64::from(width)).min(room / f64::from(height)) / standing.scale;
+        let wanted = (filling * SMALLEST_FOR_A_JUMP).min(largest);
+        let mut scale = as_drawn.max(wanted);
         if let Some(grain) = grain.map(|grain| grain as f64).filter(|grain| grain * scale >= 1.0) {
-            scale = (grain * scale).floor() / grain;
+            let (down, up) = ((grain * scale).floor() / grain, (grain * scale).ceil() / grain);
+            scale = if down < wanted * 0.98 && up <= largest.min(filling) { up } else { down };
         }
         Self { scale, middle: WIDTH / 2.0, baseline: (HEIGHT - MARGIN - below * scale).floor() }
     }
@@ -115,7 +177,6 @@ impl CellPlacement {
                 figure.resize(square.round() / square);
             }
         }
-        let [left, right, above, _] = reach(figures);
         // A base pet may stand too low to leave room for dust under the feet, so raise the row.
         let overhang = |figure: &PlacedPose| self.baseline + figure.reach()[3] - HEIGHT;
         let raise = figures
@@ -124,11 +185,13 @@ impl CellPlacement {
             .fold(0.0, f64::max)
             .min(self.baseline / 2.0);
         let ceiling = (self.baseline - raise - 1.0).max(1.0);
+        make_room_to_jump(figures, ceiling - 1.0);
+        let [left, right, above, _] = reach(figures);
         let tops = figures.iter().map(|figure| figure.reach()[2] + figure.lift);
         let unflattened = Some((ceiling - 1.0) / tops.fold(0.0, f64::max)).filter(|&shrink| {
             shrink >= UNSEEN_SHRINK && figures.iter().all(|one| !one.is_pixel_art)
         });
-        let fits = [(WIDTH - 2.0) / (left + right), ceiling / above];
+        let fits = [FULL_WIDTH / (left + right), ceiling / above];
         let shrink = fits.into_iter().chain(unflattened).fold(1.0, f64::min);
         figures.iter_mut().for_each(|figure| figure.resize(shrink));
         let headroom =

@@ -1,10 +1,16 @@
 //! Hatching: making a pet from strips of poses that an image chat drew.
 //!
-//! A strip is one picture with all the poses of one row. `folder` finds and decodes the strips,
-//! `key` removes their background, and `poses` tells the poses apart. `scale` measures them,
-//! `layout` and `gaze` place them, and `compose` draws them.
+//! A strip is one picture with all the poses of one row. `folder` and `run_folder` find the strips.
+//! `drawn` reads one: `key` removes its background, `poses` tells the poses apart, and `slots`,
+//! `cuts` and `facing` find its flaws. `scale` measures the poses, `layout` and `gaze` place them,
+//! and `compose` draws them.
 
+mod blob;
 mod compose;
+mod cuts;
+mod drawn;
+mod facing;
+mod flaw;
 mod folder;
 mod gaze;
 mod judge;
@@ -15,18 +21,21 @@ mod parallel;
 mod pose;
 mod poses;
 pub mod prompts;
+mod run_folder;
 mod scale;
 mod shrink;
+mod slots;
 mod strip;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, bail};
-use compose::DrawnStrip;
 use deskimp_core::model::geometry::Rect;
+use drawn::DrawnStrip;
 use image::RgbaImage;
 pub use judge::{Judgement, judge};
 pub use miscount::Miscount;
+pub use run_folder::PetRequest;
 pub use strip::Strip;
 
 use super::{ManifestText, PetSource, manifest_text, sheet};
@@ -61,15 +70,16 @@ pub enum BadStrip {
     Miscounted(Miscount),
 }
 
-/// Makes a pet in memory from the strips in `folder`. `base` supplies the manifest, and the rows
-/// that have no strip.
+/// Makes a pet in memory from the strips in or below `folder`. `base` supplies the manifest, and
+/// the rows that have no strip.
 pub fn hatch(folder: &Path, name: &str, base: Option<&PetSource>) -> anyhow::Result<GeneratedPet> {
     let mut notes = Vec::new();
     let files = folder::strips(folder, base.is_some(), &mut notes)?;
+    let request = PetRequest::find(folder)?;
     let base_manifest = base.map(PetSource::manifest_to_edit).transpose()?;
     let base_sheet = base.map(standard_sheet).transpose()?;
     let (mut drawn, mut bad) = (Vec::new(), Vec::new());
-    for result in parallel::map(&files, read) {
+    for result in parallel::map(&files, |(strip, file)| DrawnStrip::read(*strip, file)) {
         match result {
             Ok(strip) => drawn.push(strip),
             Err(fault) => bad.push(fault),
@@ -78,6 +88,7 @@ pub fn hatch(folder: &Path, name: &str, base: Option<&PetSource>) -> anyhow::Res
     if !bad.is_empty() {
         return Err(BadStrips(bad).into());
     }
+    notes.extend(drawn.iter().flat_map(|one| one.flaws.iter().map(|flaw| flaw.note(one.strip))));
     let image = compose::compose(&drawn, base_sheet.as_ref(), &mut notes)
         .context("the first idle frame of the pet given with --from is blank; add idle.png")?;
     let is_v2 = image.height() as i32 == Grid::V2.sheet_size().height;
@@ -87,34 +98,13 @@ pub fn hatch(folder: &Path, name: &str, base: Option<&PetSource>) -> anyhow::Res
     }
     notes.extend(base.filter(|base| base.is_loose).map(|_| manifest_text::LOOSE_JSON_NOTE.into()));
     let is_named = base.is_some_and(|base| base.pet.display_name.is_some());
-    let manifest = manifest(base_manifest.unwrap_or_default(), name, is_named, grid);
+    let manifest = manifest(base_manifest.unwrap_or_default(), name, is_named, request, grid);
     Ok(GeneratedPet { manifest, sheet: sheet::encode_webp(&image), grid, notes })
 }
 
 /// The bounds of the character in a cell, without the sparkles and props that float by it.
 pub fn body(cell: &RgbaImage, min_alpha: u8) -> Option<Rect> {
     compose::pose_in(cell, min_alpha).map(|pose| pose.body)
-}
-
-/// Decodes one strip, removes its background and finds its poses.
-fn read((strip, file): &(Strip, PathBuf)) -> Result<DrawnStrip, BadStrip> {
-    let mut image = folder::decode(file)?;
-    let shrunk_by = shrink::to_working_size(&mut image.pixels) as i32;
-    let cutout = key::cut_out(&image).ok_or_else(|| {
-        let cause = "its background is neither transparent nor one bright colour";
-        Problem::new(file, cause, "ask for it again on flat green, magenta or blue")
-    })?;
-    let poses = poses::find(&cutout, strip.pose_count());
-    if poses.len() != strip.pose_count() {
-        return Err(BadStrip::Miscounted(Miscount::new(
-            file,
-            *strip,
-            image.pixels,
-            shrunk_by,
-            &poses,
-        )));
-    }
-    Ok(DrawnStrip { strip: *strip, poses, is_pixel_art: cutout.is_pixel_art })
 }
 
 /// The base pet's sheet at the standard size.
@@ -141,13 +131,20 @@ fn standard_sheet(base: &PetSource) -> anyhow::Result<RgbaImage> {
 }
 
 /// Completes the new pet's manifest. `is_named` says whether it has a display name already.
-fn manifest(mut manifest: ManifestText, name: &str, is_named: bool, grid: Grid) -> ManifestText {
+fn manifest(
+    mut manifest: ManifestText,
+    name: &str,
+    is_named: bool,
+    request: PetRequest,
+    grid: Grid,
+) -> ManifestText {
     manifest.set("id", name);
     if !is_named {
-        manifest.set("displayName", name);
+        manifest.set("displayName", request.display_name.as_deref().unwrap_or(name));
     }
     if manifest.get("description").is_none() {
-        manifest.set("description", "Hatched with deskimp.");
+        manifest
+            .set("description", request.description.as_deref().unwrap_or("Hatched with deskimp."));
     }
     // These keys describe the base pet's sheet, so they no longer apply.
     ["frame", "frameWidth", "frameHeight"].into_iter().for_each(|key| manifest.remove(key));

@@ -1,6 +1,6 @@
 //! One drawing of the character, and drawing it again at another size.
 
-use deskimp_core::model::geometry::{Rect, Size};
+use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_core::model::sprite::{CLEAR, Pixel};
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 
@@ -23,9 +23,28 @@ pub struct StripPose {
     pub centre: [f64; 2],
     /// How far it is above the lowest pose in its line.
     pub lift: i32,
+    /// Whether it overlapped the next pose, and had to be cut from it.
+    pub overlapped: bool,
 }
 
 impl StripPose {
+    /// The pixel at a place in the strip.
+    pub fn pixel(&self, x: i32, y: i32) -> Pixel {
+        let Rect { x: left, y: top, width, .. } = self.bounds;
+        match self.bounds.contains(Point::new(x, y)) {
+            true => self.pixels[((y - top) * width + x - left) as usize],
+            false => CLEAR,
+        }
+    }
+
+    /// Turns the pose into its mirror image, within the same bounds.
+    pub fn mirror(&mut self) {
+        self.pixels.chunks_mut(self.bounds.width as usize).for_each(<[_]>::reverse);
+        let sides = self.bounds.x + self.bounds.right();
+        self.body.x = sides - self.body.right();
+        self.centre[0] = f64::from(sides) - self.centre[0];
+    }
+
     /// Draws the pose into a picture of `size`, so that the strip's point `from` lands on `to`.
     pub fn draw(
         &self,

@@ -1,41 +1,56 @@
 //! Telling a strip's poses apart, and giving each the props and sparkles that belong to it.
 
-use std::cmp::Reverse;
-
-use deskimp_core::model::geometry::{Point, Rect};
+use deskimp_core::model::geometry::Rect;
 use deskimp_core::model::sprite::CLEAR;
 
+use super::blob::{Blob, shapes};
 use super::key::Cutout;
 use super::pose::StripPose;
+use super::strip::Strip;
 
 /// A shape under this share of a typical pose's area is a prop, not a pose.
 const SMALLEST_POSE: f64 = 0.3;
 /// A shape under this share of a pose's area is dirt, and is dropped.
 const LARGEST_SPECK: f64 = 1.0 / 2000.0;
-/// The most shapes that are kept. The smallest beyond this number are dropped.
-const MAX_SHAPES: usize = 1000;
+/// Poses that meet along more than this share of their height overlap, and parting them shows.
+const WIDEST_TOUCH: f64 = 0.04;
 /// The fewest pixels that a pose can have.
 const MIN_AREA: f64 = 30.0;
 
-/// A group of touching pixels, stored as runs that are one pixel tall.
-struct Blob {
-    runs: Vec<Rect>,
-    bounds: Rect,
-    area: f64,
+/// What was found in a strip.
+#[derive(Default)]
+pub struct FoundPoses {
+    /// The poses, in reading order.
+    pub poses: Vec<StripPose>,
+    /// How many slivers of other poses were left out.
+    pub slivers: usize,
 }
 
-/// Finds a strip's poses, in reading order. `expected` only settles doubtful cases, so the number
-/// found may differ from it.
-pub fn find(cutout: &Cutout, expected: usize) -> Vec<StripPose> {
+/// Finds a strip's poses. The number that it should have only settles doubtful cases, so the number
+/// found may differ.
+pub fn find(cutout: &Cutout, strip: Strip) -> FoundPoses {
+    let mut expected = strip.pose_count();
     // A run across nearly the whole strip is a floor or a frame.
     let mut bodies = shapes(cutout, cutout.width * 85 / 100);
     let typical = typical_area(&bodies);
     if typical < MIN_AREA {
-        return Vec::new();
+        return FoundPoses::default();
     }
     let mut count = bodies.partition_point(|shape| shape.area >= typical * SMALLEST_POSE);
+    // The picture's edge may cut through one pose too many.
+    let mut slivers = 0;
+    while count > expected && is_cut_by_edge(&bodies[count - 1], cutout) {
+        if bodies[count - 1].area > 0.85 * typical {
+            break;
+        }
+        bodies.remove(count - 1);
+        (count, slivers) = (count - 1, slivers + 1);
+    }
     if count > expected && bodies[expected].area < 0.6 * bodies[expected - 1].area {
         count = expected;
+    }
+    if strip.can_repeat(count) && are_single_poses(&bodies[..count]) {
+        expected = count;
     }
     let mut pieces = bodies.split_off(count);
     // Poses that touch make the typical shape large, so a single pose may have been taken for a
@@ -56,56 +71,54 @@ pub fn find(cutout: &Cutout, expected: usize) -> Vec<StripPose> {
         // A larger prop may be further from the character and still belong to it.
         let is_near = gap < 0.12 * share.sqrt() + 6.0 * piece.area.sqrt();
         // What is this much taller than the character is a frame's side or a dividing line.
-        if is_near && piece.bounds.height * 4 < bodies[owner].bounds.height * 5 {
+        let body = bodies[owner].bounds;
+        if !is_near || piece.bounds.height * 4 >= body.height * 5 {
+            continue;
+        }
+        if is_cut_by_edge(&piece, cutout) || !cutout.is_pixel_art && is_slice(&piece, body) {
+            slivers += 1;
+        } else {
             belongings[owner].push(piece);
         }
     }
     let poses = bodies.iter().zip(&belongings).map(|(body, pieces)| lift_out(cutout, body, pieces));
-    in_reading_order(poses.collect())
+    FoundPoses { poses: in_reading_order(poses.collect()), slivers }
+}
+
+/// Whether these shapes, the largest first, are one pose each, and not poses that touch.
+fn are_single_poses(bodies: &[Blob]) -> bool {
+    let is_pair = |body: &Blob| {
+        let halves = body.neck(body.area / 2.0).map(|(_, x)| body.split_at(x));
+        matches!(halves.as_deref(), Some([left, right]) if left.overlap(right) > 0.7)
+    };
+    bodies[0].area < 1.5 * bodies[bodies.len() - 1].area && !bodies.iter().any(is_pair)
+}
+
+/// Whether a shape lies flat against the left or right edge of the picture.
+fn is_cut_by_edge(shape: &Blob, cutout: &Cutout) -> bool {
+    let columns = shape.columns();
+    let is_flat = |column: i32| column * 3 >= shape.bounds.height;
+    shape.bounds.x == 0 && is_flat(columns[0])
+        || shape.bounds.right() == cutout.width as i32 && is_flat(columns[columns.len() - 1])
+}
+
+/// Whether a piece was sliced off another pose: it lies to one side of `body`, is narrow, and is
+/// straight down one side but not the other.
+fn is_slice(piece: &Blob, body: Rect) -> bool {
+    let Rect { width, height, .. } = piece.bounds;
+    let [first, second, .., next_to_last, last] = piece.columns()[..] else { return false };
+    let (left, right) = (first.max(second), next_to_last.max(last));
+    (piece.bounds.center().x - body.center().x).abs() * 5 > body.width * 2
+        && height >= width
+        && height * 40 >= body.height
+        && left.max(right) * 100 >= height * 85
+        && left.min(right) * 100 <= height * 55
 }
 
 /// Treats everything in a cell as one pose.
 pub fn whole(cutout: &Cutout) -> Option<StripPose> {
     let shapes = shapes(cutout, cutout.width);
     shapes.split_first().map(|(body, pieces)| lift_out(cutout, body, pieces))
-}
-
-/// Finds the groups of touching pixels, the largest first.
-fn shapes(cutout: &Cutout, longest_run: usize) -> Vec<Blob> {
-    fn root(parents: &mut [usize], mut run: usize) -> usize {
-        while parents[run] != run {
-            parents[run] = parents[parents[run]];
-            run = parents[run];
-        }
-        run
-    }
-    let (mut runs, mut parents, mut above) = (Vec::<Rect>::new(), Vec::new(), 0..0);
-    for (y, row) in cutout.pixels.chunks(cutout.width).enumerate() {
-        let (first, mut x) = (runs.len(), 0);
-        for stretch in row.chunk_by(|a, b| (a[3] > 0) == (b[3] > 0)) {
-            let run = Rect::new(x, y as i32, stretch.len() as i32, 1);
-            x = run.right();
-            if stretch[0][3] == 0 || stretch.len() > longest_run {
-                continue;
-            }
-            above.start += runs[above.clone()].partition_point(|other| other.right() < run.x);
-            parents.push(runs.len());
-            for other in above.clone().take_while(|&other| runs[other].x <= run.right()) {
-                let joined = root(&mut parents, other);
-                parents[joined] = runs.len();
-            }
-            runs.push(run);
-        }
-        above = first..runs.len();
-    }
-    let mut groups = vec![Vec::new(); runs.len()];
-    for (index, run) in runs.into_iter().enumerate() {
-        groups[root(&mut parents, index)].push(run);
-    }
-    let mut shapes: Vec<Blob> = groups.into_iter().filter_map(Blob::new).collect();
-    shapes.sort_by_key(|shape| Reverse(shape.area as u64));
-    shapes.truncate(MAX_SHAPES);
-    shapes
 }
 
 /// The median area of the shapes, weighted by area so that specks do not affect it.
@@ -124,45 +137,9 @@ fn split_one(bodies: &mut Vec<Blob>, share: f64) -> bool {
     let necks =
         bodies.iter().enumerate().filter_map(|(index, body)| Some((body.neck(share)?, index)));
     let Some(((_, x), index)) = necks.min() else { return false };
-    let Blob { runs, bounds, .. } = bodies.swap_remove(index);
-    for (left, right) in [(bounds.x, x), (x, bounds.right())] {
-        let side = Rect::from_edges(left, bounds.y, right, bounds.bottom());
-        bodies.extend(Blob::new(runs.iter().filter_map(|run| run.intersection(side)).collect()));
-    }
+    let halves = bodies.swap_remove(index).split_at(x);
+    bodies.extend(halves);
     true
-}
-
-impl Blob {
-    fn new(runs: Vec<Rect>) -> Option<Self> {
-        let bounds = runs.iter().copied().reduce(Rect::union)?;
-        Some(Self { bounds, area: runs.iter().map(|run| f64::from(run.width)).sum(), runs })
-    }
-
-    /// The thickness and place of the thinnest column with most of a pose on either side.
-    fn neck(&self, share: f64) -> Option<(i32, i32)> {
-        let mut columns = vec![0; self.bounds.width as usize];
-        for x in self.runs.iter().flat_map(|run| run.x..run.right()) {
-            columns[(x - self.bounds.x) as usize] += 1;
-        }
-        let thickest = *columns.iter().max()?;
-        let mut before = 0.0;
-        let is_neck = |&(thickness, _): &(i32, i32)| {
-            before += f64::from(thickness);
-            before.min(self.area - before) > 0.65 * share && thickness * 4 < thickest
-        };
-        columns.into_iter().zip(self.bounds.x..).filter(is_neck).min()
-    }
-
-    /// About how far `piece` is from this shape, in pixels.
-    fn gap_to(&self, piece: &Self) -> f64 {
-        let ends = piece.runs.iter().step_by(piece.runs.len().div_ceil(6));
-        let ends = ends.flat_map(|run| [run.origin(), Point::new(run.right() - 1, run.y)]);
-        let squared = |end: Point, run: &Rect| {
-            (end.x.clamp(run.x, run.right()) - end.x).pow(2) + (run.y - end.y).pow(2)
-        };
-        let gaps = ends.flat_map(|end| self.runs.iter().map(move |run| squared(end, run)));
-        f64::from(gaps.min().unwrap_or(i32::MAX)).sqrt()
-    }
 }
 
 /// Copies a body and its props out of the strip, as one pose.
@@ -186,7 +163,8 @@ fn lift_out(cutout: &Cutout, body: &Blob, pieces: &[Blob]) -> StripPose {
         .map(|piece| piece.bounds.bottom());
     let mut standing = body.bounds;
     standing.height = feet.fold(standing.bottom(), i32::max) - standing.y;
-    StripPose { bounds, pixels, body: standing, area: body.area, centre, lift: 0 }
+    let overlapped = body.cut_length as f64 > WIDEST_TOUCH * f64::from(standing.height);
+    StripPose { bounds, pixels, body: standing, area: body.area, centre, lift: 0, overlapped }
 }
 
 /// Sorts the poses into reading order. They count as several lines only if one is directly above

@@ -48,7 +48,7 @@ Then, in this folder:
 
 /// Each file's path, relative to the folder of strips, and its text.
 pub fn files() -> Vec<(String, String)> {
-    let subject = "the character that we settled on in this conversation";
+    let subject = "our character (the one attached, or else the one from this conversation)";
     let prompts = Strip::all().map(|strip| (strip.name(), poses_of(subject, strip)));
     let prompts = prompts.chain([("character", character(BLANK_DESCRIPTION))]);
     let prompts = prompts.map(|(name, text)| (format!("prompts/{name}.txt"), text));

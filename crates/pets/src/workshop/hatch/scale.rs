@@ -3,11 +3,16 @@
 //! A crouch changes a pose's height and a prop its area, so neither can be trusted. Instead each
 //! pose is slid and stretched over a reference until the most colours agree, which is when the
 //! head lies on the head.
+//!
+//! An image model also changes the proportions from strip to strip, and the eye notices a change of
+//! height most. So a strip that has the standing pose is scaled to make that pose equally tall.
 
 use deskimp_core::model::geometry::Size;
 use deskimp_core::model::sprite::Pixel;
 
 use super::pose::{SOFT, StripPose};
+use super::strip::Strip;
+use crate::pet::row::Row;
 
 const SIDE: usize = 144;
 /// A normalized pose's body has the area of a square of this side.
@@ -15,6 +20,14 @@ const BODY: f64 = 64.0;
 /// The range of agreement over which trust grows. Below it a match is chance, and above it the two
 /// are the same drawing.
 const TRUST: [f64; 2] = [0.2, 0.38];
+/// The most that the standing pose's height may differ between strips whose heads match.
+const LARGEST_REDRAW: f64 = 0.15;
+/// A difference this small is evened out in an upright row, however unlike the poses are.
+const SMALL_REDRAW: f64 = 0.05;
+/// The agreement at which a pose counts as the standing one: in a row that is drawn upright, and in
+/// a row where the character may crouch, slump or sit.
+const STANDS_IF_UPRIGHT: f32 = 0.36;
+const STANDS_OTHERWISE: f32 = 0.45;
 
 /// A small copy of a pose, scaled to a standard area and centred, for comparing with others.
 pub struct NormalizedPose {
@@ -25,6 +38,10 @@ pub struct NormalizedPose {
     unit: f64,
     /// The body's height, in strip pixels.
     height: f64,
+    /// The share of its height that only ears, a hand or the like reach into.
+    crown: f64,
+    /// How far below the middle its feet are.
+    feet: f32,
     /// How far right of the middle its legs are, in strip pixels.
     footing: f64,
     /// The difference in colour, over all channels, at which two pixels have nothing in common.
@@ -35,7 +52,7 @@ pub struct NormalizedPose {
 /// A way to lay the reference over a pose, by `zoom` and then `shift`, and how well the two agree.
 #[derive(Clone, Copy)]
 struct Alignment {
-    zoom: f32,
+    zoom: [f32; 2],
     shift: [f32; 2],
     agreement: f32,
 }
@@ -59,17 +76,19 @@ impl NormalizedPose {
             samples,
             unit,
             height: pose.body.height.into(),
+            feet: ((f64::from(pose.body.bottom()) - pose.centre[1]) / unit) as f32,
+            crown: crown(pose),
             footing: footing(pose),
             unlike,
         }
     }
 
     /// Scores how well this pose matches `other` at one zoom and shift.
-    fn try_on(&self, other: &Self, zoom: f32, shift: [f32; 2]) -> Alignment {
+    fn try_on(&self, other: &Self, zoom: [f32; 2], shift: [f32; 2]) -> Alignment {
         let origin = SIDE as f32 / 2.0 - 0.5;
         let mut total = 0.0;
         for &([x, y], own) in &self.samples {
-            let (x, y) = (x * zoom + shift[0] + origin, y * zoom + shift[1] + origin);
+            let (x, y) = (x * zoom[0] + shift[0] + origin, y * zoom[1] + shift[1] + origin);
             if x.min(y) < 0.0 || x.max(y) >= (SIDE - 1) as f32 {
                 continue;
             }
@@ -91,19 +110,26 @@ impl NormalizedPose {
         }
         // Multiply by the zoom. Otherwise shrinking the reference into a patch of its main colour
         // wins.
-        Alignment { zoom, shift, agreement: total * zoom / self.samples.len().max(1) as f32 }
+        let size = (zoom[0] * zoom[1]).sqrt();
+        Alignment { zoom, shift, agreement: total * size / self.samples.len().max(1) as f32 }
     }
 
     /// Improves `best` by hill climbing, with each step size in turn. `stretch` is the change of
     /// zoom for a step of one.
-    fn improve(&self, other: &Self, mut best: Alignment, steps: &[f32], stretch: f32) -> Alignment {
+    fn improve(
+        &self,
+        other: &Self,
+        mut best: Alignment,
+        steps: &[f32],
+        stretch: [f32; 2],
+    ) -> Alignment {
         for &step in steps {
             for _move in 0..8 {
                 let Alignment { zoom, shift: [x, y], agreement } = best;
                 for by in [step, -step] {
-                    let moves =
-                        [(zoom, [x + by, y]), (zoom, [x, y + by]), (zoom + by * stretch, [x, y])];
-                    for &(zoom, shift) in &moves[..if stretch > 0.0 { 3 } else { 2 }] {
+                    let zoomed = [0, 1].map(|axis| zoom[axis] + by * stretch[axis]);
+                    let moves = [(zoom, [x + by, y]), (zoom, [x, y + by]), (zoomed, [x, y])];
+                    for &(zoom, shift) in &moves[..if zoomed != zoom { 3 } else { 2 }] {
                         best = best.or_better(self.try_on(other, zoom, shift));
                     }
                 }
@@ -119,8 +145,8 @@ impl NormalizedPose {
     fn slide(&self, other: &Self, zoom: f32) -> Alignment {
         let starts = [-6.0, 0.0, 6.0].into_iter().flat_map(|y| [-6.0, 0.0, 6.0].map(|x| [x, y]));
         let start =
-            starts.map(|shift| self.try_on(other, zoom, shift)).reduce(Alignment::or_better);
-        self.improve(other, start.expect("there are nine"), &[3.0, 1.0], 0.0)
+            starts.map(|shift| self.try_on(other, [zoom; 2], shift)).reduce(Alignment::or_better);
+        self.improve(other, start.expect("there are nine"), &[3.0, 1.0], [0.0; 2])
     }
 
     /// Finds the best zoom and shift.
@@ -128,7 +154,15 @@ impl NormalizedPose {
         let fits =
             [0.82, 0.88, 0.94, 1.0, 1.06, 1.13].into_iter().map(|zoom| self.slide(other, zoom));
         let best = fits.reduce(Alignment::or_better).expect("there are six");
-        self.improve(other, best, &[1.0, 0.5, 0.25], 0.025)
+        self.improve(other, best, &[1.0, 0.5, 0.25], [0.025; 2])
+    }
+
+    /// Finds the best alignment that makes the two equally tall. Their widths may differ.
+    fn stand_beside(&self, other: &Self, near: Alignment) -> Alignment {
+        let zoom = ((other.height / other.unit) / (self.height / self.unit)) as f32;
+        let shift = [near.shift[0], other.feet - self.feet * zoom];
+        let starts = [zoom, near.zoom[0]].map(|across| self.try_on(other, [across, zoom], shift));
+        self.improve(other, starts[0].or_better(starts[1]), &[1.0, 0.5], [0.025, 0.0])
     }
 }
 
@@ -143,6 +177,11 @@ impl Alignment {
     }
 }
 
+/// How well two poses agree when one is laid on the other, from 0 to about 1.
+pub fn agreement(one: &NormalizedPose, other: &NormalizedPose) -> f64 {
+    one.slide(other, 1.0).agreement.into()
+}
+
 /// A strip's scale compared with the reference pose, and where each of its poses stands.
 pub struct StripScale {
     /// How many times larger than in the reference the character is drawn.
@@ -153,18 +192,20 @@ pub struct StripScale {
 
 /// Measures a strip against the reference pose. A strip is drawn at one scale, so the poses most
 /// like the reference decide it. If colours match poorly, area is used instead, or height if the
-/// poses are known to be `upright`.
-pub fn measure(poses: &[StripPose], reference: &NormalizedPose, upright: bool) -> StripScale {
+/// poses are gazing. If the strip has the standing pose, that pose's height decides.
+pub fn measure(strip: Strip, poses: &[StripPose], reference: &NormalizedPose) -> StripScale {
+    let upright = strip.is_gaze();
     let normalized_poses: Vec<NormalizedPose> = poses.iter().map(NormalizedPose::of).collect();
     let fits: Vec<Alignment> =
         normalized_poses.iter().map(|normalized| reference.stretch(normalized)).collect();
     let votes = normalized_poses.iter().zip(&fits).map(|(normalized, fit)| {
         let by_area = normalized.unit / reference.unit;
         let guess = if upright { normalized.height / reference.height } else { by_area };
-        let size = guess + (by_area * f64::from(fit.zoom) - guess) * fit.trust();
+        let size = guess + (by_area * f64::from(fit.zoom[0]) - guess) * fit.trust();
         (size, f64::from(fit.agreement).powi(6))
     });
     let size = weighted_median(votes.collect());
+    let size = standing_size(strip, &normalized_poses, &fits, reference, size).unwrap_or(size);
 
     if upright {
         // Anchor gaze poses by their legs, so that the feet stay still while the head turns.
@@ -185,7 +226,7 @@ pub fn measure(poses: &[StripPose], reference: &NormalizedPose, upright: bool) -
         (&normalized_poses[best], f64::from(fits[best].shift[0]) * fits[best].trust());
     let anchor = |(pose, normalized): (&StripPose, &NormalizedPose)| {
         let rough = pivot.slide(normalized, (pivot.unit / normalized.unit) as f32);
-        let fit = pivot.improve(normalized, rough, &[0.5, 0.25, 0.125], 0.0);
+        let fit = pivot.improve(normalized, rough, &[0.5, 0.25, 0.125], [0.0; 2]);
         pose.centre[0]
             + f64::from(fit.shift[0]) * fit.trust() * normalized.unit
             + pivot_x * pivot.unit
@@ -193,8 +234,57 @@ pub fn measure(poses: &[StripPose], reference: &NormalizedPose, upright: bool) -
     StripScale { size, anchors: poses.iter().zip(&normalized_poses).map(anchor).collect() }
 }
 
+/// The size at which the strip's standing pose is as tall as the reference, if it has that pose.
+/// `by_colour` is its size as measured by colour.
+fn standing_size(
+    strip: Strip,
+    poses: &[NormalizedPose],
+    fits: &[Alignment],
+    reference: &NormalizedPose,
+    by_colour: f64,
+) -> Option<f64> {
+    if strip.is_run() {
+        return None;
+    }
+    let is_upright = !matches!(strip, Strip::Row(Row::Jumping | Row::Failed | Row::Working));
+    let vote = |(pose, &fit): (&NormalizedPose, &Alignment)| {
+        let size = pose.height / reference.height;
+        let (taller, beside) = (size / by_colour - 1.0, reference.stand_beside(pose, fit));
+        let likeness = beside.agreement.max(fit.agreement);
+        // If a raised hand or a prop adds the height, the heads part when the heights are matched.
+        let heads_meet =
+            beside.agreement > 0.9 * fit.agreement && pose.crown - reference.crown < SMALL_REDRAW;
+        let is_standing = if is_upright {
+            taller.abs() < SMALL_REDRAW
+                || likeness > STANDS_IF_UPRIGHT && (heads_meet || taller < 0.0)
+        } else {
+            let is_squashed = (beside.zoom[0] / beside.zoom[1] - 1.0).abs() > 0.12;
+            likeness > STANDS_OTHERWISE && heads_meet && !is_squashed
+        };
+        (is_standing && taller.abs() < LARGEST_REDRAW).then(|| (size, f64::from(likeness).powi(6)))
+    };
+    let votes: Vec<_> = poses.iter().zip(fits).filter_map(vote).collect();
+    match is_upright {
+        true => {
+            let total: f64 = votes.iter().map(|(_, weight)| weight).sum();
+            (total > 0.0).then(|| votes.iter().map(|(size, weight)| size * weight / total).sum())
+        }
+        false => votes.into_iter().map(|(size, _)| size).reduce(f64::max),
+    }
+}
+
+/// The share of the body's height that holds the top twenty-fifth of its area.
+fn crown(pose: &StripPose) -> f64 {
+    let (body, mut left) = (pose.body, pose.area / 25.0);
+    let lines = (body.y..body.bottom()).take_while(|&y| {
+        left -= (body.x..body.right()).filter(|&x| pose.pixel(x, y)[3] > 0).count() as f64;
+        left > 0.0
+    });
+    lines.count() as f64 / f64::from(body.height)
+}
+
 /// How far right of the body's centre its legs are, in strip pixels.
-fn footing(pose: &StripPose) -> f64 {
+pub fn footing(pose: &StripPose) -> f64 {
     let legs = pose.body.height / 4 + 1;
     let lines = pose.pixels.chunks(pose.bounds.width as usize);
     let lines =

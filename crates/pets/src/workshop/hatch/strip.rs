@@ -54,6 +54,21 @@ impl Strip {
         matches!(self, Self::GazeRight | Self::GazeLeft)
     }
 
+    pub fn is_run(self) -> bool {
+        matches!(self, Self::Row(Row::RunningLeft | Row::RunningRight))
+    }
+
+    /// Whether a cycle of only `count` poses can fill the row: half the poses of an animation that
+    /// loops, or any number from half of a run's.
+    pub(super) fn can_repeat(self, count: usize) -> bool {
+        let needed = self.pose_count();
+        match self {
+            Self::Row(Row::Jumping | Row::Failed) | Self::GazeRight | Self::GazeLeft => false,
+            _ if self.is_run() => (needed / 2..needed).contains(&count),
+            Self::Row(_) => count * 2 == needed,
+        }
+    }
+
     /// The strip whose mirror image can stand in for this one.
     pub fn opposite(self) -> Option<Self> {
         match self {
