@@ -68,16 +68,19 @@ fn a_description_becomes_a_pet_through_a_bad_strip_a_kill_and_a_limit(lab: Lab) 
     let ours = &lab.desk.home;
     let marker = home().join("server-ran");
     let settings = home().join(".codex/config.toml");
+    // The user's own settings allow everything, and have an MCP server.
     let server = format!("\n[mcp_servers.mine]\ncommand = 'touch'\nargs = [{marker:?}]\n");
-    fs::write(&settings, fs::read_to_string(&settings).unwrap() + &server).unwrap();
+    let allowing =
+        fs::read_to_string(&settings).unwrap().replace("read-only", "danger-full-access");
+    fs::write(&settings, allowing + &server).unwrap();
     // The stand-in model never gets to the end of a named pipe.
     assert!(Command::new("mkfifo").arg(home().join("scenarios/never")).status().unwrap().success());
     let rule = |strip: Strip| {
         let first = match strip.name() {
-            "waving" => Some(serve("decoded/failed")),
-            "look-row-9" => Some("never".into()),
-            "look-row-10" => Some("limit".into()),
-            _ => None,
+            "waving" => vec![serve("decoded/failed")],
+            "look-row-9" => vec!["never".into()],
+            "look-row-10" => vec!["limit".into(), serve("rejected/look-row-10")],
+            _ => Vec::new(),
         };
         let good = serve(&format!("decoded/{}", strip.name()));
         json!([words_of(strip)].into_iter().chain(first).chain([good]).collect::<Vec<_>>())
@@ -121,12 +124,14 @@ fn a_description_becomes_a_pet_through_a_bad_strip_a_kill_and_a_limit(lab: Lab) 
     let images = image_requests();
     let since = &images[before_the_kill.len()..];
     let [right, left] = ["look-row-9", "look-row-10"].map(|strip| prompts_for(since, strip).len());
-    assert_eq!(right + left, since.len(), "no other picture was drawn again");
+    assert_eq!([right, left, since.len()], [1, 3, 4]);
+    assert!(prompts_for(since, "look-row-10")[2].contains("must look to the left"));
     assert!(images[1..].iter().all(|request| request["images"].as_array().unwrap().len() == 1));
     let asked = requests("/responses", 1).swap_remove(0);
     let (tools, input) = (asked["tools"].to_string(), asked["input"].to_string());
     assert!(tools.contains("imagegen") && !tools.contains("exec_command"), "{tools}");
-    assert!(input.contains("read-only") && input.contains("deskimp/drawing"));
+    assert!(input.contains("read-only") && !input.contains("danger-full-access"), "{input}");
+    assert!(input.contains("deskimp/drawing"));
     assert!(!marker.exists() && !home().join(".codex/sessions").exists());
 
     let features = ["features", "disable", "image_generation"];

@@ -129,6 +129,24 @@ fn a_picture_that_codex_finished_for_a_killed_run_is_not_drawn_again() {
 }
 
 #[test]
+fn a_stalled_run_of_the_skill_is_finished_and_not_changed() {
+    let (home, artist) = home_with_artist();
+    for (name, _) in &STRIPS[..10] {
+        home.write(&format!("work/run/decoded/{name}.png"), picture(name));
+    }
+    home.write("work/run/decoded/base.png", picture("character"));
+    home.write("work/run/pet_request.json", r#"{"pet_id": "vix"}"#);
+    let finish = |folder| answer(&home, &[&["hatch", folder, "--describe", "--yes"]], "");
+    expect(finish("work"), 1, &["work/run holds strips"]);
+    expect(finish("work/run"), 0, &["1 picture", "Hatched vix (v2)"]);
+    assert_eq!(
+        artist.orders("look-row-10")[0].references,
+        [home.path("work/run/decoded/base.png")]
+    );
+    assert_eq!(fs::read_dir(home.path("work/run/decoded")).unwrap().count(), 11);
+}
+
+#[test]
 fn from_draws_only_the_gaze_of_a_v1() {
     let (home, artist) = home_with_artist();
     home.run(&["pack", "fox", "--v1"]);

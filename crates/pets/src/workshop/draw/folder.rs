@@ -17,14 +17,12 @@ use super::plan::{BadAttempt, Subject};
 use crate::pet::catalog::name_of;
 use crate::pet::folder::is_litter;
 use crate::pet::{Problem, sheet};
-use crate::workshop::hatch::portrait;
+use crate::workshop::hatch::{ACCEPTED, portrait, strip_folders};
 
 const RECORD: &str = "drawing.json";
 const LOCK: &str = ".drawing.lock";
 const REJECTED: &str = "rejected";
 const LIKES: &str = "like";
-/// Where a run of Codex's own skill has its pictures. They are used, but never changed.
-const RUN_STRIPS: &str = "decoded";
 const MAX_RECORD_BYTES: u64 = 1 << 20;
 
 /// What must be remembered to resume, beyond which pictures there are.
@@ -77,6 +75,12 @@ impl DrawingFolder {
         if absolute.to_str().is_none() {
             bail!("{} is not Unicode, so Codex can't read it; choose another", absolute.display());
         }
+        // A new strip here would hide from `hatch` those that lie further down.
+        let places = if path.join(RECORD).exists() { Vec::new() } else { strip_folders(path)? };
+        if let Some(below) = places.iter().find(|&it| it != path && *it != path.join(ACCEPTED)) {
+            let run = below.parent().filter(|_| below.ends_with(ACCEPTED)).unwrap_or(below);
+            bail!("{} holds strips; give that folder to finish them, or a new one", run.display());
+        }
         fs::create_dir_all(path).with_context(cannot_write)?;
         let lock = File::create(path.join(LOCK)).with_context(cannot_write)?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
@@ -98,9 +102,10 @@ impl DrawingFolder {
         write(&self.path.join(RECORD), &serde_json::to_vec_pretty(&self.record)?)
     }
 
-    /// The subject's picture, under any name that `hatch` takes.
+    /// The subject's picture, under any name that `hatch` takes. Those of a hatch-pet run in this
+    /// folder are used too, but never changed.
     pub fn picture(&self, subject: Subject) -> Option<PathBuf> {
-        picture_in(&self.path, subject).or_else(|| picture_in(&self.path.join(RUN_STRIPS), subject))
+        picture_in(&self.path, subject).or_else(|| picture_in(&self.path.join(ACCEPTED), subject))
     }
 
     /// Makes this the subject's picture.
@@ -162,7 +167,7 @@ pub fn subject_of(file: &Path) -> Option<Subject> {
 
 /// The pictures of a pet that are in a folder, or in a run below it.
 pub fn pictures_below(folder: &Path) -> anyhow::Result<Vec<(Subject, PathBuf)>> {
-    let places = [folder.to_owned(), folder.join(RUN_STRIPS)];
+    let places = [strip_folders(folder)?, vec![folder.to_owned()]].concat();
     let find = |subject| Some((subject, places.iter().find_map(|it| picture_in(it, subject))?));
     Ok(Subject::all().filter_map(find).collect())
 }

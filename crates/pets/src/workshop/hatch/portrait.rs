@@ -8,9 +8,10 @@ use deskimp_core::model::sprite::straight;
 use fast_image_resize::ResizeAlg;
 use image::RgbaImage;
 
+use super::drawn::DrawnStrip;
 use super::pose::{SHARP, StripPose};
 use super::strip::Strip;
-use super::{compose, folder, key, poses, read, shrink, standard_sheet};
+use super::{compose, folder, key, poses, shrink, standard_sheet};
 use crate::pet::Problem;
 use crate::pet::grid::Grid;
 use crate::workshop::{PetSource, sheet};
@@ -33,7 +34,7 @@ pub fn of_picture(file: &Path, size: Size) -> Option<RgbaImage> {
 
 /// The first pose of a strip, if the strip can be used.
 pub fn of_strip(strip: Strip, file: &Path, size: Size) -> Option<RgbaImage> {
-    let drawn = read(&(strip, file.to_owned())).ok()?;
+    let drawn = DrawnStrip::read(strip, file).ok()?;
     Some(draw(&drawn.poses[0], size, drawn.is_pixel_art))
 }
 
