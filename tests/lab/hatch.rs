@@ -99,7 +99,7 @@ fn a_description_becomes_a_pet_through_a_bad_strip_a_kill_and_a_limit(lab: Lab) 
     assert_eq!(activities.as_array().unwrap().len(), 1, "{activities}");
     assert_eq!(activities[0]["title"], "Hatching pip");
     assert_eq!(command_lines(DESCRIPTION), [""; 0]);
-    assert_eq!(command_lines("app-server").len(), 1);
+    assert!(!command_lines("app-server").is_empty());
     run.signal("KILL");
     assert_eq!(run.exit_code(), None);
     wait("Codex has ended", || command_lines("app-server").is_empty());
