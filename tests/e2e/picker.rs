@@ -183,7 +183,7 @@ fn a_pet_is_opened_and_removed(mut desk: Desk) {
     assert!(desk.home.path(".local/share/Trash/files/pip/pet.json").is_file());
 }
 
-fn drop_on_focused_window(desk: &Desk, file: &Path) {
+pub fn drop_on_focused_window(desk: &Desk, file: &Path) {
     drop_several(desk, &[file]);
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod check_targets;
 mod collections;
+mod describe;
 mod download;
 mod failing_disk;
 mod figure;

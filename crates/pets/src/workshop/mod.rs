@@ -4,6 +4,7 @@ mod archive;
 mod backup;
 pub mod check;
 pub mod collection;
+pub mod draw;
 pub mod fix;
 pub mod hatch;
 pub mod install;
