@@ -193,6 +193,7 @@ fn prepare(
 ) -> anyhow::Result<Vec<Strip>> {
     let recovered = drawing.take_events();
     recovered.iter().for_each(|event| terminal::say(sentence(event)));
+    drawing.describe(arguments.describe.as_deref().unwrap_or_default())?;
     if let Some(base) = base {
         ensure!(
             base.pet.grid.version() == 1 || arguments.redraw.is_some(),
@@ -201,7 +202,6 @@ fn prepare(
         );
         drawing.take_character_from(base)?;
     }
-    drawing.describe(arguments.describe.as_deref().unwrap_or_default())?;
     if !arguments.like.is_empty() {
         drawing.set_likes(&arguments.like)?;
     }

@@ -167,7 +167,7 @@ fn output_beside_install(
     output: Option<PathBuf>,
 ) -> anyhow::Result<Option<PathBuf>> {
     let replaced = resolved(installed);
-    if strips.exists() && resolved(strips).starts_with(&replaced) {
+    if resolved(strips).starts_with(&replaced) {
         bail!(
             "installing would replace {}, strips and all; move them out of it, or use --name",
             replaced.display()

@@ -1,6 +1,7 @@
 //! `hatch --describe`, with a stand-in for Codex.
 
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Output;
 
 use deskimp_pets::pet::catalog::Entry;
@@ -68,6 +69,9 @@ fn it_asks_before_it_spends_and_draws_the_strips_from_the_approved_character() {
     assert!(manifest.contains("a sleepy otter") && !home.path(".codex/pets").exists());
     wait_for("Codex has ended", || !artist.is_running());
 
+    assert_eq!(fs::metadata(&first.references[0]).unwrap().permissions().mode() & 0o077, 0);
+    home.write("another.png", picture("review"));
+    expect(answer(&home, &[&OTTER, &["--like", "another.png"]], ""), 1, &["is settled"]);
     let other = answer(&home, &[&["hatch", "otter", "--describe", "a cat", "--yes"]], "");
     expect(other, 1, &["were drawn for \"a sleepy otter\""]);
 }
@@ -153,6 +157,12 @@ fn from_draws_only_the_gaze_of_a_v1() {
     home.run(&["install", "fox-v1.zip", "--name", "old"]);
     let gaze = |pet| answer(&home, &[&["hatch", pet, "--describe", "--yes", "--from", pet]], "");
     expect(gaze("imp"), 1, &["has gaze already"]);
+    // Rewording keeps the pet's own character.
+    for words in ["a fox", "a red fox"] {
+        let declined =
+            answer(&home, &[&["hatch", "old", "--describe", words, "--from", "old"]], "n\n");
+        expect(declined, 1, &["2 pictures"]);
+    }
     expect(gaze("old"), 0, &["2 pictures", "Hatched old (v2)"]);
     let orders = artist.orders("");
     assert_eq!(
@@ -161,6 +171,19 @@ fn from_draws_only_the_gaze_of_a_v1() {
     );
     assert_eq!(orders[0].references, [home.path("old/character.png")]);
     assert_eq!([version(&home, "old/old"), version(&home, ".codex/pets/old")], [2, 1]);
+
+    home.run(&["install", "fox-v1.zip", "--name", "other"]);
+    let reused = answer(&home, &[&["hatch", "old", "--describe", "--yes", "--from", "other"]], "");
+    expect(reused, 1, &["are for \"old\""]);
+}
+
+#[test]
+fn a_faulty_redraw_never_replaces_the_row_of_a_pet() {
+    let (home, artist) = home_with_artist();
+    // The stand-in draws the fox, whose colours are not the tin robot's.
+    let redraw = ["hatch", "bot", "--from", "tinbot", "--redraw", "waving", "--yes"];
+    expect(answer(&home, &[&redraw], ""), 1, &["Its colours", "no good picture came for waving"]);
+    assert_eq!(artist.orders("").len(), 3);
 }
 
 #[test]
@@ -186,14 +209,17 @@ fn bad_input_is_refused_before_anything_is_spent() {
     home.write("notes.png", "not a picture");
     home.write("a.png", picture("character"));
     home.write("damaged/drawing.json", "{");
+    home.write("sketches/drawing.json", r#"{"shapes": []}"#);
     fs::create_dir_all(home.pet("taken")).unwrap();
     let long = "o".repeat(2001);
-    let cases: [(&[&str], _, _); 7] = [
+    let cases: [(&[&str], _, _); 9] = [
         (&["a", "--describe"], 1, "describe the pet"),
         (&["a", "--describe", &long], 1, "over 2000 characters"),
         (&["a", "--describe", "x", "--like", "notes.png"], 1, "notes.png"),
         (&["a", "--describe", "x", "--like", "a.png", "a.png", "a.png", "a.png", "a.png"], 1, "4"),
         (&["damaged", "--describe", "x"], 1, "drawing.json"),
+        (&["sketches", "--describe", "x"], 1, "move it away"),
+        (&[".codex/pets/new", "--describe", "x", "--install"], 1, "strips and all"),
         (&["taken", "--describe", "x", "--install"], 1, "--force"),
         (&["a", "--redraw", "tail"], 2, "the rows are idle"),
     ];

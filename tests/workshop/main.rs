@@ -3,6 +3,7 @@
 mod check;
 mod check_targets;
 mod collections;
+#[cfg(target_os = "linux")]
 mod describe;
 mod download;
 mod failing_disk;

@@ -28,7 +28,7 @@ impl CreatePage {
             (Subject::Strip(strip), _) => self.strip(ui, draft, strip),
             _ if draft.is_blank() => self.description(ui, draft),
             _ if draft.awaits_approval() => self.approval(ui, draft),
-            (_, Some(pet)) => self.finished(ui, pet),
+            (_, Some(pet)) => self.finished(ui, draft, pet),
             _ => self.character(ui, draft),
         }
     }
@@ -162,7 +162,7 @@ impl CreatePage {
         gesture
     }
 
-    fn finished(&mut self, ui: &mut Ui, pet: &Arc<Entry>) -> Option<Gesture> {
+    fn finished(&mut self, ui: &mut Ui, draft: &Draft, pet: &Arc<Entry>) -> Option<Gesture> {
         let source = PictureSource::Pet(Arc::clone(pet));
         self.preview.picture(ui, &mut self.pictures, source.key(), &TileImage::Picture(source));
         let facts = match pet.pet.as_ref().map(|pet| pet.grid.version()) {
@@ -178,6 +178,9 @@ impl CreatePage {
         });
         self.preview.states(ui);
         widgets::faint(ui, "To redraw a row first, pick its tile.");
+        if draft.has_codex && draft.cost.least > 0 {
+            widgets::faint(ui, &words::cost(draft.cost));
+        }
         row.inner.then(|| Gesture::Send(Command::Install { name: self.form.name() }))
     }
 

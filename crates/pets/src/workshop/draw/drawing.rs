@@ -3,13 +3,13 @@
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use deskimp_core::model::geometry::Size;
 use deskimp_core::model::text::one_line;
 
 use super::artist::{Artist, Failure, News, Order};
 use super::codex;
-use super::folder::{DrawingFolder, Picture};
+use super::folder::{BasePet, DrawingFolder, Picture};
 use super::plan::{self, BadAttempt, Plan, Subject, TRIES, Verdict};
 use crate::workshop::hatch::{self, Judgement, Strip, portrait, prompts};
 use crate::workshop::{PetSource, sheet};
@@ -162,15 +162,29 @@ impl Drawing {
                 names.push(name);
             }
         }
+        ensure!(
+            !self.is_approved() || names.iter().all(|name| self.folder.record.likes.contains(name)),
+            "the character in {} is settled; use another folder for one like these pictures",
+            self.folder().display()
+        );
         self.folder.record.likes = names;
         self.folder.save_record()
     }
 
-    /// Takes the character from a pet, unless the folder has one.
+    /// Takes the character from a pet, unless the folder has one. Another pet's folder is refused.
     pub fn take_character_from(&mut self, pet: &PetSource) -> anyhow::Result<()> {
         let character = portrait::of_pet(pet, PORTRAIT)?;
+        if let Some(other) = self.folder.record.base.as_ref().filter(|it| it.name != pet.name) {
+            bail!(
+                "the pictures in {} are for \"{}\"; use another folder for this pet",
+                self.folder().display(),
+                one_line(&other.name, 200)
+            );
+        }
+        let has_gaze = pet.pet.grid.version() > 1;
+        self.folder.record.base = Some(BasePet { name: pet.name.clone(), has_gaze });
         if self.picture(Subject::Character).is_some() {
-            return Ok(());
+            return self.folder.save_record();
         }
         self.keep_as_given(Subject::Character, &Picture::png(sheet::encode_png(&character)))
     }
@@ -342,7 +356,9 @@ impl Drawing {
         let (file, is_usable) = (self.folder.reject(subject, picture)?, judgement.is_usable());
         let attempt = BadAttempt { file, faults: judgement.faults.clone(), is_usable };
         let attempts = [self.attempts(subject), &[attempt]].concat();
-        match plan::verdict(&attempts, self.picture(subject).is_some()) {
+        let is_gaze = matches!(subject, Subject::Strip(strip) if strip.is_gaze());
+        let is_in_base = self.folder.record.base.as_ref().is_some_and(|it| it.has_gaze || !is_gaze);
+        match plan::verdict(&attempts, is_in_base || self.picture(subject).is_some()) {
             Verdict::Redraw => {
                 self.plan.queue(subject);
                 self.events.push(Event::Rejected(subject, judgement.faults));

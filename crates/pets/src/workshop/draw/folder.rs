@@ -9,7 +9,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, bail};
 use deskimp_os::text_file::{self, Encoding};
-use deskimp_os::{atomic, paths};
+use deskimp_os::{atomic, paths, private};
 use image::ImageFormat;
 use serde::{Deserialize, Serialize};
 
@@ -32,12 +32,27 @@ pub struct Record {
     pub description: String,
     /// The names of our copies of the pictures that the character should look like.
     pub likes: Vec<String>,
+    /// The pet that the character was taken from, and that supplies the other rows.
+    pub base: Option<BasePet>,
     /// Whether the character was drawn here, and the user has not accepted it yet.
     pub is_unapproved: bool,
     /// For each picture that is being drawn, the folder where Codex will save it.
     pub ordered: BTreeMap<String, PathBuf>,
     /// For each strip that is not settled, its bad attempts.
     pub attempts: BTreeMap<String, Vec<BadAttempt>>,
+}
+
+/// A pet that a drawing adds rows to.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BasePet {
+    pub name: String,
+    pub has_gaze: bool,
+}
+
+/// The record's file. Its one key tells it from another program's file of the same name.
+#[derive(Serialize, Deserialize)]
+struct RecordFile<R> {
+    deskimp_drawing: R,
 }
 
 /// A picture's content, which is known to decode.
@@ -82,7 +97,8 @@ impl DrawingFolder {
             bail!("{} holds strips; give that folder to finish them, or a new one", run.display());
         }
         fs::create_dir_all(path).with_context(cannot_write)?;
-        let lock = File::create(path.join(LOCK)).with_context(cannot_write)?;
+        let lock = File::options().create(true).append(true).read(true).open(path.join(LOCK));
+        let lock = lock.with_context(cannot_write)?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             bail!("another deskimp is drawing in {}; wait for it, or stop it", path.display());
         }
@@ -91,15 +107,18 @@ impl DrawingFolder {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Record::default()),
             Err(error) => Err(error.to_string()),
             Ok(text) if text.encoding == Encoding::NotUnicode => Err("it is not UTF-8".into()),
-            Ok(text) => serde_json::from_str(&text.content).map_err(|error| error.to_string()),
+            Ok(text) => serde_json::from_str(&text.content)
+                .map(|file: RecordFile<Record>| file.deskimp_drawing)
+                .map_err(|error| error.to_string()),
         };
-        let remedy = "delete it and describe the pet again; the pictures will be kept";
+        let remedy = "move it away and describe the pet again; the pictures will be kept";
         let record = record.map_err(|cause| Problem::new(&file, cause, remedy))?;
         Ok(Self { path: absolute, record, _lock: lock })
     }
 
     pub fn save_record(&self) -> anyhow::Result<()> {
-        write(&self.path.join(RECORD), &serde_json::to_vec_pretty(&self.record)?)
+        let file = RecordFile { deskimp_drawing: &self.record };
+        write(&self.path.join(RECORD), &serde_json::to_vec_pretty(&file)?)
     }
 
     /// The subject's picture, under any name that `hatch` takes. Those of a hatch-pet run in this
@@ -147,10 +166,14 @@ impl DrawingFolder {
         names.find(|file| file.symlink_metadata().is_err()).expect("the numbers don't end")
     }
 
-    /// Copies a picture that the character should look like, and returns the copy's name.
+    /// Copies a picture that the character should look like, and returns the copy's name. It may be
+    /// a private photo, so only the user can read the copy.
     pub fn copy_like(&self, picture: &Picture) -> anyhow::Result<String> {
         let name = format!("{:016x}.{}", paths::fingerprint(&picture.bytes), picture.extension);
-        write(&self.path.join(LIKES).join(&name), &picture.bytes).map(|()| name)
+        let copy = self.path.join(LIKES).join(&name);
+        private::write(&copy, &picture.bytes)
+            .with_context(|| format!("can't write {}", copy.display()))?;
+        Ok(name)
     }
 
     pub fn likes(&self) -> Vec<PathBuf> {

@@ -53,7 +53,9 @@ pub fn judge(strip: Strip, file: &Path, character: &Path, opposite: Option<&Path
     let other_run = other_run.and_then(|(other, file)| DrawnStrip::read(other, file).ok());
     if other_run.is_some_and(|other| face_the_same_way(&drawn.poses, &other.poses)) {
         let side = strip.name().trim_start_matches("running-");
-        faults.push(format!("It faces the wrong way, and must run to the picture's {side}."));
+        faults.push(format!(
+            "It faces the same way as the other run, and must run to the picture's {side}."
+        ));
     }
     Judgement { faults, frames: compose::frames(&drawn) }
 }
