@@ -73,10 +73,12 @@ pub struct FakeCopilotSession {
 impl FakeCopilotSession {
     /// Starts a process with these arguments that holds the session as Copilot does.
     pub fn open(&self, arguments: &[&str]) -> FakeCopilot {
-        let script = r#"echo $$ >inuse.$$.lock
-            exec flock --no-fork inuse.$$.hold sh -c 'echo; read _' sh "$@""#;
-        let mut command = Command::new("sh");
-        command.args(["-c", script, "sh"]).args(arguments).current_dir(&self.folder);
+        // One program does it all: a process that starts another has no arguments for a moment.
+        let script = r#"open(my $claim, ">", "inuse.$$.lock") or die; print $claim "$$\n";
+            close $claim; open(my $hold, ">", "inuse.$$.hold") or die; flock($hold, 2) or die;
+            $| = 1; print "\n"; <STDIN>"#;
+        let mut command = Command::new("perl");
+        command.args(["-e", script, "--"]).args(arguments).current_dir(&self.folder);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         FakeCopilot(child)
