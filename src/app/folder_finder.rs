@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use deskimp_agents::checkout::{self, Worktrees};
 use deskimp_core::app::Event;
 use deskimp_core::projects::FolderFacts;
-use deskimp_os::paths::Paths;
+use deskimp_os::paths::{Paths, resolved};
 use deskimp_os::process;
 
 use super::message::MessageSender;
@@ -33,14 +33,4 @@ fn facts_of(real: PathBuf, home: &Path) -> FolderFacts {
     let root = worktrees.map_or_else(|| real.clone(), |it| it.main);
     let written_root = root.strip_prefix(home).map_or(root.clone(), |it| Path::new("~").join(it));
     FolderFacts { root: is_project(&root).then_some(root), real, in_main_worktree, written_root }
-}
-
-/// The path with its links resolved, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
-    let from = |start: &Path| {
-        let mut real = start.canonicalize().ok()?;
-        real.extend(path.strip_prefix(start).ok()?);
-        Some(real)
-    };
-    path.ancestors().find_map(from).unwrap_or_else(|| path.into())
 }

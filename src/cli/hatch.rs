@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::bail;
-use deskimp_os::paths::Paths;
+use deskimp_os::paths::{Paths, resolved};
 use deskimp_os::terminal;
 use deskimp_pets::pet::catalog::Entry;
 use deskimp_pets::workshop::check::examine;
@@ -186,13 +186,6 @@ fn output_beside_install(
         ),
         output => Ok(output),
     }
-}
-
-/// The absolute path, with links followed as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let through = |base: &Path| Some(base.canonicalize().ok()?.join(path.strip_prefix(base).ok()?));
-    path.ancestors().find_map(through).unwrap_or(path).components().collect()
 }
 
 fn name_of(folder: &Path) -> Option<String> {

@@ -123,3 +123,10 @@ pub fn folder_in_variable(name: &str, home: &Path) -> Option<PathBuf> {
 fn without_tilde(path: &Path) -> &Path {
     path.strip_prefix("~").unwrap_or(path)
 }
+
+/// The absolute path, with links followed as far as it exists.
+pub fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let through = |base: &Path| Some(base.canonicalize().ok()?.join(path.strip_prefix(base).ok()?));
+    path.ancestors().find_map(through).unwrap_or(path).components().collect()
+}

@@ -27,6 +27,7 @@ mod pointer_state;
 pub mod popup;
 mod refresh;
 mod sharing;
+mod threads;
 mod timers;
 pub mod tips;
 
@@ -47,6 +48,7 @@ use full_screen::FullScreens;
 use gaze::Gaze;
 use mood::Mood;
 use motion::Movement;
+pub use motion::RoamingLimit;
 pub use placement::Placement;
 use pointer_state::PointerState;
 use timers::{Timer, Timers};
@@ -54,9 +56,7 @@ use timers::{Timer, Timers};
 use crate::activity::card::{CardContent, CardLayout, MeasureText};
 use crate::activity::dialog::InstructionKind;
 use crate::activity::window::{Namesakes, SoughtThread};
-use crate::activity::{
-    Activity, ActivityList, Attention, Details, FocusObservation, Host, Report, State, ThreadId,
-};
+use crate::activity::{ActivityList, Host};
 use crate::model::geometry::{Point, Rect};
 use crate::model::menu::Resize;
 use crate::model::monitor::{Monitor, USUAL_FRAME_INTERVAL};
@@ -225,35 +225,6 @@ impl Behavior {
         self.refresh(now);
     }
 
-    pub fn report(&mut self, now: Instant, host: Host, report: Report) {
-        let state =
-            report.launch.shown_state(report.state, self.preferences.show_unattended_results);
-        let id = ThreadId { host: host.clone(), key: report.id.clone() };
-        self.activities.report_from(now, host, Report { state, ..report });
-        if state != State::Waiting {
-            self.dialogs.end_wait(&id);
-        }
-        self.note_name(&id);
-        self.refresh(now);
-    }
-
-    pub fn retitle(&mut self, now: Instant, id: &ThreadId, title: &str) {
-        self.activities.retitle(id, title);
-        self.note_name(id);
-        self.refresh(now);
-    }
-
-    pub fn describe(
-        &mut self,
-        now: Instant,
-        id: &ThreadId,
-        message: Option<&str>,
-        details: Details,
-    ) {
-        self.activities.describe(id, message, details);
-        self.refresh(now);
-    }
-
     /// Takes the fonts that cards' text is measured in, or gives them up.
     pub fn set_measure(&mut self, now: Instant, measure: Option<Box<dyn MeasureText>>) {
         self.cards.set_measure(measure);
@@ -275,46 +246,6 @@ impl Behavior {
             self.cards.contract();
         }
         self.activities.set_away(now, is_away);
-        self.refresh(now);
-    }
-
-    /// The threads that have come, changed or gone since the last call.
-    pub fn take_changed(&mut self) -> HashSet<ThreadId> {
-        self.activities.take_changed()
-    }
-
-    /// Takes whether each thread, as it was at this serial, is in front.
-    pub fn set_attention<'a>(
-        &mut self,
-        now: Instant,
-        found: impl Iterator<Item = (&'a ThreadId, u64, Attention)>,
-    ) {
-        found.for_each(|(id, serial, attention)| {
-            self.activities.set_attention(id, serial, attention)
-        });
-        self.refresh(now);
-    }
-
-    /// Marks one finished activity as seen, or with `None` all of them. `id` is as `status` gives it.
-    pub fn dismiss(&mut self, now: Instant, id: Option<&str>) -> Result<(), String> {
-        match id {
-            Some(id) => self.activities.dismiss(id)?,
-            None => self.activities.dismiss_all(),
-        }
-        self.cards.rearrange();
-        self.refresh(now);
-        Ok(())
-    }
-
-    /// A finished thread's window was found to have the focus.
-    pub fn handle_focus(&mut self, now: Instant, serial: u64, how: FocusObservation) {
-        let review = self.frames.iter().flat_map(|frames| &frames.animations[Row::Review].frames);
-        self.activities.observe_focus(
-            now,
-            serial,
-            how,
-            review.map(|frame| frame.duration).sum::<Duration>(),
-        );
         self.refresh(now);
     }
 
@@ -415,32 +346,12 @@ impl Behavior {
         self.is_away
     }
 
-    /// Whether the user is at the machine, with this thread's terminal in front.
-    pub fn is_looked_at(&self, activity: &Activity) -> bool {
-        activity.attention == Attention::InFront && !self.is_away
-    }
-
     pub fn clock(&self) -> WallClock {
         self.clock
     }
 
     pub fn preferences(&self) -> Preferences {
         self.preferences
-    }
-
-    pub fn activities(&self) -> &ActivityList {
-        &self.activities
-    }
-
-    /// When an activity next expires or yields. A hidden pet sets no timer for that.
-    pub fn activities_change_at(&self) -> Option<Instant> {
-        self.activities_change_at
-    }
-
-    /// What is needed to find an activity's terminal.
-    pub fn sought(&self, activity: &Activity) -> SoughtThread {
-        let has_namesake = self.namesakes.has_namesake(activity);
-        SoughtThread { activity: activity.clone(), has_namesake }
     }
 
     pub fn placement(&self) -> &Placement {
@@ -450,12 +361,6 @@ impl Behavior {
     /// The time between two frames of the pet's monitor.
     pub fn frame_interval(&self) -> Duration {
         self.placement.monitor().map_or(USUAL_FRAME_INTERVAL, Monitor::frame_interval)
-    }
-
-    fn note_name(&mut self, id: &ThreadId) {
-        if let Some(activity) = self.activities.get(id) {
-            self.namesakes.note(activity);
-        }
     }
 
     fn shows_character(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::{PetGroup, free_place};
 use crate::activity::State;
-use crate::behavior::{Behavior, Neighbours};
+use crate::behavior::{Behavior, Neighbours, RoamingLimit};
 use crate::model::geometry::{Point, Rect};
 use crate::model::scene::PetId;
 
@@ -37,12 +37,16 @@ impl PetGroup {
             let others = self.iter().filter(|(other, _)| *other != id);
             let others: Vec<_> = others.map(|(_, pet)| pet).collect();
             let claimed = others.iter().filter_map(|pet| pet.claimed_rect()).collect();
-            let others_show_cards = others.iter().any(|pet| !pet.layout().cards.is_empty());
-            let holds_still = self.holds_still;
+            let limit = if self.holds_still {
+                RoamingLimit::HoldStill
+            } else if others.iter().any(|pet| !pet.layout().cards.is_empty()) {
+                RoamingLimit::NoStrolls
+            } else {
+                RoamingLimit::None
+            };
             let Some(pet) = self.get_mut(id) else { continue };
             pet.set_other_pets(claimed);
-            pet.hold_still(now, holds_still);
-            pet.set_others_show_cards(now, others_show_cards);
+            pet.limit_roaming(now, limit);
             if pet.set_neighbours(neighbours) {
                 pet.catch_up(now);
             }

@@ -2,7 +2,7 @@
 
 use deskimp_core::activity::{Attention, Host, State};
 use deskimp_core::app::{Effect, Event};
-use deskimp_core::behavior::{BehaviorEffect, KeyOpener};
+use deskimp_core::behavior::{BehaviorEffect, KeyOpener, RoamingLimit};
 use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::input::Input;
 use deskimp_core::model::location::WindowBounds;
@@ -117,7 +117,7 @@ fn it_stops_at_once_and_stays_while_something_matters_more() {
         |it| it.report("a", State::Failed),
         |it| it.report("a", State::Review),
         |it| it.behavior.set_away(it.now, true),
-        |it| it.behavior.hold_still(it.now, true),
+        |it| it.behavior.limit_roaming(it.now, RoamingLimit::HoldStill),
         |it| it.point(it.rect().center()),
         |it| it.press(it.rect().center()),
         |it| it.behavior.set_visible(it.now, false),

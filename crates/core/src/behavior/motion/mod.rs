@@ -19,6 +19,7 @@ use self::flight::Flight;
 use self::hand::HandTrack;
 use self::roaming::Roaming;
 use self::room::Room;
+pub use self::walking::RoamingLimit;
 use super::Behavior;
 use crate::model::geometry::{Point, Rect};
 use crate::model::transform::Transform;
@@ -34,8 +35,7 @@ pub struct Movement {
     body: Body,
     flight: Option<Flight>,
     roaming: Roaming,
-    is_held_still: bool,
-    others_show_cards: bool,
+    limit: RoamingLimit,
     /// `None` while nothing moves.
     clock: Option<FrameClock>,
     /// As the last frame left it. Any other change to it ends a flight or a walk.

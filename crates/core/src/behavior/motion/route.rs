@@ -1,8 +1,8 @@
 //! The way from one place to another: down to the bottom of the work area, along it, and up again.
 
 use super::flight::GRAVITY;
-use super::room::Room;
-use crate::model::geometry::Point;
+use super::room::{Room, standing};
+use crate::model::geometry::{Point, Rect};
 use crate::pet::row::Row;
 
 /// How far a hop goes sideways and how far it rises, as shares of the pet's width and height.
@@ -45,6 +45,11 @@ struct Leg {
 }
 
 impl Spot {
+    /// The pet's cell while it stands here.
+    pub fn cell(self) -> Rect {
+        standing(self.feet, self.room.pet)
+    }
+
     /// The nearest to `x` on the bottom of the work area.
     pub fn on_floor(room: Room, x: i32) -> Self {
         Self { feet: room.clamp(Point::new(x, room.area.bottom())), room }

@@ -4,12 +4,23 @@ use std::time::Instant;
 
 use super::flight::{Edge, Impact};
 use super::roaming::Situation;
-use super::room::{feet_of, standing};
+use super::room::feet_of;
 use super::route::Spot;
 use crate::activity::{Activity, State};
 use crate::behavior::{Behavior, BehaviorEffect};
 use crate::model::geometry::Rect;
 use crate::model::location::WindowBounds;
+
+/// What keeps a pet from roaming, apart from its own threads and cards.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum RoamingLimit {
+    #[default]
+    None,
+    /// Another pet shows cards, which a stroll would push about.
+    NoStrolls,
+    /// The pets are minimised, or a menu is open.
+    HoldStill,
+}
 
 impl Behavior {
     /// Takes the areas that a walk must not end on, such as other pets' [`Self::claimed_rect`].
@@ -21,21 +32,12 @@ impl Behavior {
     pub fn claimed_rect(&self) -> Option<Rect> {
         let flown_to = self.placement.home_spot().filter(|_| self.movement.is_flying());
         let end = self.movement.roaming.destination().or(flown_to);
-        end.map(|spot| standing(spot.feet, spot.room.pet)).or_else(|| self.placement.rect())
+        end.map(Spot::cell).or_else(|| self.placement.rect())
     }
 
     /// The cell of the place that the user chose, which the pet may have wandered from.
     pub(crate) fn home_rect(&self) -> Option<Rect> {
-        self.placement.home_spot().map(|spot| standing(spot.feet, spot.room.pet))
-    }
-
-    /// A stroll would push other pets' cards about, so there is none while they show.
-    pub(crate) fn set_others_show_cards(&mut self, now: Instant, do_show: bool) {
-        let has_changed =
-            std::mem::replace(&mut self.movement.others_show_cards, do_show) != do_show;
-        if has_changed && self.preferences.roam {
-            self.refresh(now);
-        }
+        self.placement.home_spot().map(Spot::cell)
     }
 
     /// Starts afresh after a move that the user did not make, which calls off no errand.
@@ -44,11 +46,8 @@ impl Behavior {
         self.refresh(now);
     }
 
-    /// Keeps the pet from roaming, as while it is minimised or its menu is open.
-    pub fn hold_still(&mut self, now: Instant, is_wanted: bool) {
-        let has_changed =
-            std::mem::replace(&mut self.movement.is_held_still, is_wanted) != is_wanted;
-        if has_changed && self.preferences.roam {
+    pub fn limit_roaming(&mut self, now: Instant, limit: RoamingLimit) {
+        if std::mem::replace(&mut self.movement.limit, limit) != limit && self.preferences.roam {
             self.refresh(now);
         }
     }
@@ -117,8 +116,10 @@ impl Behavior {
                 || self.pointer.is_pressed()
                 || self.pressed_card.is_some()
                 || self.movement.is_flying()
-                || self.movement.is_held_still,
-            may_stroll: !is_needed && layout.cards.is_empty() && !self.movement.others_show_cards,
+                || self.movement.limit == RoamingLimit::HoldStill,
+            may_stroll: !is_needed
+                && layout.cards.is_empty()
+                && self.movement.limit == RoamingLimit::None,
             wait: self.wait_to_go_to(now).map(|wait| wait.serial),
         })
     }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::room::{Room, standing};
+use super::room::Room;
 use super::route::{Pace, Route, Spot};
 use crate::model::geometry::{Point, Rect};
 
@@ -72,7 +72,7 @@ impl Surroundings<'_> {
     }
 
     fn route(&self, to: Spot, pace: Pace) -> Option<Route> {
-        let (route, cell) = (Route::new(self.here, to, pace), standing(to.feet, to.room.pet));
+        let (route, cell) = (Route::new(self.here, to, pace), to.cell());
         let on_the_way = (0..).map_while(|count| route.at(f64::from(count) * CHECK_EVERY));
         let mut places = on_the_way.map(|(feet, _)| feet).chain([to.feet]);
         let is_free = self.other_pets.iter().all(|other| other.intersection(cell).is_none())

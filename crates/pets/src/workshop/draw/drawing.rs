@@ -1,4 +1,6 @@
-//! One pet being drawn: ordering its pictures, judging each as it arrives, and keeping it.
+//! One pet being drawn: what is wanted of it, and ordering its pictures.
+
+mod arrivals;
 
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -8,9 +10,9 @@ use deskimp_core::model::geometry::Size;
 use deskimp_core::model::text::one_line;
 
 use super::artist::{Artist, Failure, News, Order};
-use super::codex;
 use super::folder::{BasePet, DrawingFolder, Picture};
-use super::plan::{self, BadAttempt, Plan, Subject, TRIES, Verdict};
+use super::plan::{BadAttempt, Plan, Subject, TRIES};
+use super::progress::{Cost, Event, Pause, Status};
 use crate::workshop::hatch::{self, Judgement, Strip, portrait, prompts};
 use crate::workshop::{PetSource, sheet};
 
@@ -20,50 +22,6 @@ pub const LONGEST_DESCRIPTION: usize = 2000;
 pub const MAX_LIKES: usize = 4;
 /// The size of a character that is taken from a pet or a strip.
 const PORTRAIT: Size = Size { width: 768, height: 832 };
-
-/// Where one picture stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Missing,
-    Queued,
-    Drawing,
-    /// It is being drawn again, since the last attempt had faults.
-    Redrawing,
-    /// It is the character, and the user has not accepted it yet.
-    Unapproved,
-    Done,
-}
-
-/// How many pictures something will spend.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Cost {
-    /// If each is good the first time.
-    pub least: usize,
-    /// If each strip is redrawn as often as it may be.
-    pub most: usize,
-}
-
-/// Something that happened, to tell the user.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Event {
-    /// The picture is in the folder. It has these faults if no attempt was without any.
-    Kept(Subject, Vec<String>),
-    /// The strip had these faults, and will be drawn again.
-    Rejected(Subject, Vec<String>),
-    /// No new picture came of it, for these reasons. The others go on.
-    GaveUp(Subject, Vec<String>),
-    Retrying(String),
-}
-
-/// Why nothing is being drawn.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Pause {
-    /// The character in this file must be approved or redrawn.
-    Approval(PathBuf),
-    Halted(Failure),
-    /// Every picture that was wanted is kept or given up.
-    Done,
-}
 
 /// A pet's pictures in their folder, and those that are still to be drawn.
 pub struct Drawing {
@@ -311,71 +269,6 @@ impl Drawing {
         artist.rest();
         self.halt = None;
         self.recover()
-    }
-
-    /// Takes in the pictures that were finished but not reported, and empties the plan.
-    fn recover(&mut self) -> anyhow::Result<()> {
-        let saved = |(name, folder): (&String, &PathBuf)| {
-            Some((Subject::named(name)?, codex::saved_picture(folder)?))
-        };
-        let mut found: Vec<_> = self.folder.record.ordered.iter().filter_map(saved).collect();
-        found.sort_by_key(|(subject, _)| subject.index());
-        let received =
-            found.into_iter().try_for_each(|(subject, file)| match Picture::read(&file) {
-                Ok(picture) => self.receive(subject, &file, &picture),
-                // Codex was ended while it saved the file.
-                Err(_) => Ok(()),
-            });
-        self.plan = Plan::default();
-        received
-    }
-
-    /// Keeps a picture that the artist has drawn, or rejects it.
-    fn receive(&mut self, subject: Subject, file: &Path, picture: &Picture) -> anyhow::Result<()> {
-        if let Subject::Strip(strip) = subject {
-            let judgement = self.judge(strip, file);
-            if !judgement.faults.is_empty() {
-                return self.reject(subject, picture, judgement);
-            }
-        } else {
-            // This is saved first, so that no kill leaves a new character that counts as approved.
-            self.folder.record.is_unapproved = true;
-            self.folder.save_record()?;
-        }
-        self.folder.put(subject, picture)?;
-        self.events.push(Event::Kept(subject, Vec::new()));
-        self.settle(subject)
-    }
-
-    fn reject(
-        &mut self,
-        subject: Subject,
-        picture: &Picture,
-        judgement: Judgement,
-    ) -> anyhow::Result<()> {
-        let (file, is_usable) = (self.folder.reject(subject, picture)?, judgement.is_usable());
-        let attempt = BadAttempt { file, faults: judgement.faults.clone(), is_usable };
-        let attempts = [self.attempts(subject), &[attempt]].concat();
-        let is_gaze = matches!(subject, Subject::Strip(strip) if strip.is_gaze());
-        let is_in_base = self.folder.record.base.as_ref().is_some_and(|it| it.has_gaze || !is_gaze);
-        match plan::verdict(&attempts, is_in_base || self.picture(subject).is_some()) {
-            Verdict::Redraw => {
-                self.plan.queue(subject);
-                self.events.push(Event::Rejected(subject, judgement.faults));
-                self.folder.record.ordered.remove(subject.name());
-                self.folder.record.attempts.insert(subject.name().into(), attempts);
-                return self.folder.save_record();
-            }
-            // The user may have deleted the rejected pictures.
-            Verdict::MakeDo(best)
-                if let Ok(it) = Picture::read(&self.folder.rejected(&best.file)) =>
-            {
-                self.folder.put(subject, &it)?;
-                self.events.push(Event::Kept(subject, best.faults.clone()));
-            }
-            _ => self.events.push(Event::GaveUp(subject, judgement.faults)),
-        }
-        self.settle(subject)
     }
 
     /// Keeps a picture that needs no judging and no approval.

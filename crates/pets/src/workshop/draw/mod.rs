@@ -8,9 +8,11 @@ mod codex;
 mod drawing;
 mod folder;
 mod plan;
+mod progress;
 
 pub use artist::{Artist, Failure, News, Order};
 pub use codex::{Codex, Waker};
-pub use drawing::{Cost, Drawing, Event, LONGEST_DESCRIPTION, MAX_LIKES, Pause, Status};
+pub use drawing::{Drawing, LONGEST_DESCRIPTION, MAX_LIKES};
 pub use folder::{pictures_below, subject_of};
 pub use plan::Subject;
+pub use progress::{Cost, Event, Pause, Status};
