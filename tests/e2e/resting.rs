@@ -10,7 +10,9 @@ use testkit::screen::BOUNDS;
 crate::on_both_desktops!(it_wakes_at_most_twice_a_second_and_not_at_all_while_hidden);
 
 fn settle(desk: &Desk) {
-    wait_for("start-up is over", || desk.wake_ups_during(|| sleep(Duration::from_secs(2))) <= 8)
+    // On a busy machine, one quiet stretch may be only a pause in the start-up.
+    let is_quiet = || desk.wake_ups_during(|| sleep(Duration::from_secs(2))) <= 8;
+    wait_for("start-up is over", || is_quiet() && is_quiet())
 }
 
 #[track_caller]
