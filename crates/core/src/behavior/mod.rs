@@ -295,6 +295,10 @@ impl Behavior {
         let cell = self.placement.rect()?;
         let target = Rect::at(Point::default(), cell.size());
         let body = Quad::new(Arc::clone(sprite), target, frames.filter);
+        // A pet that is never posed needs no margin around its cell.
+        if self.preferences.reduced_motion {
+            return Some(Scene::new(cell, vec![body]));
+        }
         let transform = self.movement.transform().unwrap_or_else(|| self.mood.transform());
         let body = Quad { transform, ..body };
         Some(figure::on_screen(figure::scene(cell, body, self.mood.marks()), &self.placement))
