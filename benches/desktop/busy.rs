@@ -12,7 +12,7 @@ use crate::measure::{Cost, print_times, time_until};
 use crate::subject::{self, DESKTOPS};
 
 const ROUNDS: u64 = 40;
-const FAR_AWAY: Point = Point::new(5, 400);
+pub const FAR_AWAY: Point = Point::new(5, 400);
 
 pub fn costs() {
     for (desktop, new) in DESKTOPS {

@@ -1,6 +1,7 @@
 //! The wgpu renderer, beside a window that does nothing but clear itself at the same pace.
 
 use std::sync::Arc;
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use testkit::desktop::{CORNER, Desk};
@@ -10,13 +11,15 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId, WindowLevel};
 
-use crate::measure::{Cost, percentile};
+use crate::measure::{Cost, WINDOW, percentile};
 use crate::{pets, subject};
 
 /// Makes this program the empty window.
 pub const FLAG: &str = "--be-an-empty-window";
 /// A steady idle row's six frames take 6.6 s.
 pub const FRAME: Duration = Duration::from_millis(1100);
+/// Long enough for a hidden pet to give up its device.
+const RELEASE: Duration = Duration::from_secs(35);
 
 pub fn share() {
     let mut desk = subject::furnish(Desk::x11("gpu"));
@@ -27,13 +30,23 @@ pub fn share() {
     assert!(renderer.starts_with("gpu"), "{renderer}");
     let backend = renderer.rsplit(' ').next().unwrap();
 
+    print_hidden("X11, wgpu", &desk);
+
     let program = std::env::current_exe().unwrap().display().to_string();
     let empty = |desk: &Desk| desk.home.command(&program, &[FLAG, backend]);
     let start = percentile(&subject::starts(&mut desk, empty), 50);
     println!("An empty wgpu window: starts in {start:.0} ms; {}", Cost::once_settled(&desk));
     println!("Both by {renderer}");
     drop(desk);
-    pets::print_rest("sway, wgpu", &mut subject::furnish(Desk::sway("gpu")));
+    let mut desk = subject::furnish(Desk::sway("gpu"));
+    pets::print_rest("sway, wgpu", &mut desk);
+    print_hidden("sway, wgpu", &desk);
+}
+
+fn print_hidden(what: &str, desk: &Desk) {
+    desk.home.run(&["hide"]);
+    sleep(RELEASE);
+    println!("{what}, hidden for {RELEASE:?}: {}", Cost::during(desk, || sleep(WINDOW)));
 }
 
 pub fn be_an_empty_window(backend: &str) {

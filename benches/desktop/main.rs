@@ -30,6 +30,7 @@ fn main() {
         ("gpu", gpu::share),
         ("offscreen", offscreen::share),
         ("busy", busy::costs),
+        ("agents", sessions::busy),
         ("hand", busy::delays),
         ("throw", throw::costs),
         ("roam", roaming::costs),

@@ -49,7 +49,7 @@ pub struct Cost {
     pub percent_of_a_core: f64,
     pub wake_ups: f64,
     pub megabytes: f64,
-    /// The part that the kernel can't simply drop and read again.
+    /// The part that the kernel can't simply drop and read again. Shared memory counts.
     pub anonymous: f64,
 }
 
@@ -66,7 +66,8 @@ impl Cost {
             percent_of_a_core: used.as_secs_f64() / seconds * 100.0,
             wake_ups: wake_ups as f64 / seconds,
             megabytes: megabytes_of(pet, "smaps_rollup", "Pss:"),
-            anonymous: megabytes_of(pet, "smaps_rollup", "Pss_Anon:"),
+            anonymous: megabytes_of(pet, "smaps_rollup", "Pss_Anon:")
+                + megabytes_of(pet, "smaps_rollup", "Pss_Shmem:"),
         }
     }
 

@@ -1,5 +1,6 @@
 //! One pet's tag, badge and cards as Scenes. Each is painted only when what it says has changed.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use deskimp_core::behavior::Behavior;
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_core::model::scene::{Filter, Layer, Quad, Scene};
 use deskimp_core::model::sprite::Sprite;
+use deskimp_paint::drawing::Drawing;
 use deskimp_paint::theme::Theme;
 use deskimp_paint::{badge, card, tag};
 
@@ -33,6 +35,8 @@ enum Picture {
 #[derive(Default)]
 pub struct CardPainter {
     painted: Vec<((Picture, Size, Theme), Arc<Sprite>)>,
+    /// How each card was last painted, so that the next time only its changes are.
+    drawings: HashMap<CardKey, (Drawing, Arc<Sprite>)>,
     last_paint: Option<Instant>,
     badge: Option<Scene>,
     tag: Option<Scene>,
@@ -98,34 +102,43 @@ impl CardPainter {
 
     fn paint(&mut self, now: Instant, behavior: &Behavior, fonts: &mut LazyFonts, theme: Theme) {
         let (layout, before) = (behavior.layout(), std::mem::take(&mut self.painted));
-        let mut sprite = |subject, size, paint: &mut dyn FnMut() -> Option<Sprite>| {
+        let mut sprite = |subject, size, paint: &mut dyn FnMut() -> Option<Arc<Sprite>>| {
             let key = (subject, size, theme);
             let kept =
                 before.iter().find(|(old, _)| *old == key).map(|(_, sprite)| Arc::clone(sprite));
-            let fresh = || paint().map(Arc::new).inspect(|_| self.last_paint = Some(now));
+            let fresh = || paint().inspect(|_| self.last_paint = Some(now));
             let sprite = kept.or_else(fresh)?;
             self.painted.push((key, Arc::clone(&sprite)));
             Some(sprite)
         };
 
         self.badge = layout.badge.as_ref().and_then(|shown| {
-            let mut paint = || badge::paint(shown, layout.scale, theme);
+            let mut paint = || badge::paint(shown, layout.scale, theme).map(Arc::new);
             let sprite =
                 sprite(Picture::Badge(shown.counts.clone()), shown.bounds.size(), &mut paint)?;
             Some(Scene::single(shown.bounds, sprite, Filter::Smooth))
         });
         self.tag = layout.tag.as_ref().and_then(|shown| {
-            let mut paint = || tag::paint(&mut fonts.get()?.lock(), shown, layout.scale, theme);
+            let mut paint =
+                || tag::paint(&mut fonts.get()?.lock(), shown, layout.scale, theme).map(Arc::new);
             let sprite = sprite(Picture::Tag(shown.text.clone()), shown.bounds.size(), &mut paint)?;
             Some(Scene::single(shown.bounds, sprite, Filter::Smooth))
         });
         let place = |(rect, shown): &(Rect, Card)| {
-            let mut paint =
-                || card::paint(&mut fonts.get()?.lock(), shown, rect.size(), layout.scale, theme);
+            let mut paint = || {
+                let (fonts, key) = (fonts.get()?, CardKey::of(shown));
+                let drawing =
+                    card::draw(&mut fonts.lock(), shown, rect.size(), layout.scale, theme);
+                let before = self.drawings.get(&key).map(|(drawing, sprite)| (drawing, &**sprite));
+                let sprite = Arc::new(drawing.paint(&mut fonts.lock(), before)?);
+                self.drawings.insert(key, (drawing, Arc::clone(&sprite)));
+                Some(sprite)
+            };
             let sprite = sprite(Picture::Card(shown.clone()), rect.size(), &mut paint)?;
             Some((CardKey::of(shown), rect.grown(scaled(SHADOW, layout.scale)), sprite))
         };
-        let cards = layout.cards.iter().filter_map(place).collect();
+        let cards: Vec<_> = layout.cards.iter().filter_map(place).collect();
+        self.drawings.retain(|key, _| cards.iter().any(|(shown, ..)| shown == key));
         let step = scaled(if layout.goes_up { ENTRANCE } else { -ENTRANCE }, layout.scale);
         self.motion.set(now, cards, behavior.animates_cards().then_some(Point::new(0, step)));
     }

@@ -1,7 +1,8 @@
 //! A wgpu swapchain on one window. Any failure is an error, so that the caller can fall back.
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use anyhow::{Context, anyhow, bail};
 use deskimp_core::model::geometry::Size;
@@ -24,28 +25,32 @@ pub struct GpuSurface {
     description: String,
 }
 
-impl GpuSurface {
-    /// Of the adapters that `accepts` allows, takes the one that uses the least power.
+/// A window that wgpu knows, with no device yet. macOS allows making one only on the main thread.
+pub struct GpuWindow(wgpu::Instance, wgpu::Surface<'static>);
+
+impl GpuWindow {
     pub fn new(
         instance: wgpu::InstanceDescriptor,
         window: impl wgpu::DisplayAndWindowHandle + 'static,
-        accepts: impl Fn(&AdapterInfo) -> bool,
     ) -> anyhow::Result<Self> {
-        // An unusable driver is common, so its panic is logged without a backtrace.
-        let usual_hook = panic::take_hook();
-        panic::set_hook(Box::new(|fault| tracing::debug!("{fault}")));
-        let started =
-            surviving_panics(|| Self::start(wgpu::Instance::new(instance), window, accepts));
-        panic::set_hook(usual_hook);
-        started
+        surviving_panics(|| {
+            let instance = wgpu::Instance::new(instance);
+            let surface = instance.create_surface(window).map_err(|_| anyhow!("no driver"))?;
+            Ok(Self(instance, surface))
+        })
     }
 
-    fn start(
-        instance: wgpu::Instance,
-        window: impl wgpu::DisplayAndWindowHandle + 'static,
+    /// Of the adapters that `accepts` allows, starts the one that uses the least power.
+    pub fn start(self, accepts: impl Fn(&AdapterInfo) -> bool) -> anyhow::Result<GpuSurface> {
+        surviving_panics(|| GpuSurface::new(self, accepts))
+    }
+}
+
+impl GpuSurface {
+    fn new(
+        GpuWindow(instance, surface): GpuWindow,
         accepts: impl Fn(&AdapterInfo) -> bool,
     ) -> anyhow::Result<Self> {
-        let surface = instance.create_surface(window).map_err(|_| anyhow!("no driver"))?;
         let adapter = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
             .into_iter()
             .filter(|adapter| {
@@ -183,8 +188,20 @@ fn acquire(
 
 /// Turns a panic into an error, since wgpu's back ends panic on some driver faults.
 fn surviving_panics<T>(work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("the driver failed")))
+    thread_local!(static IS_IN_DRIVER: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        // An unusable driver is common, so its panic is logged without a backtrace.
+        panic::set_hook(Box::new(move |fault| match IS_IN_DRIVER.get() {
+            true => tracing::debug!("{fault}"),
+            false => report(fault),
+        }));
+    });
+    IS_IN_DRIVER.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_IN_DRIVER.set(false);
+    outcome.unwrap_or_else(|_| Err(anyhow!("the driver failed")))
 }
 
 #[cfg(test)]

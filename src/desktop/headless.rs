@@ -14,6 +14,7 @@ use deskimp_core::model::scene::{Layer, Scene, WindowId};
 use deskimp_core::model::sprite::Pixel;
 
 use super::host::{self, Backend};
+use super::painter::Painter;
 use super::{Desktop, DesktopClient, Next, OverlayOptions, Waker};
 use crate::desktop::presence::Presence;
 use crate::render::{Edges, cpu};
@@ -31,6 +32,7 @@ pub struct HeadlessDesktop {
     pub tray_status: TrayStatus,
     pub is_away: bool,
     inputs: Vec<Input>,
+    painter: Painter,
 }
 
 /// The event loop of a [`HeadlessDesktop`].
@@ -118,6 +120,10 @@ impl HeadlessDesktop {
 }
 
 impl Backend for HeadlessDesktop {
+    fn painter(&mut self) -> &mut Painter {
+        &mut self.painter
+    }
+
     fn collect_input(&mut self, _: Instant) -> anyhow::Result<Vec<Input>> {
         Ok(std::mem::take(&mut self.inputs))
     }

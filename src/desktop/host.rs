@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use deskimp_core::model::input::Input;
 
+use super::painter::Painter;
 use super::{Desktop, DesktopClient, Next};
 
 /// A window system, as the host loop drives it. An error from either method ends the loop.
@@ -17,6 +18,9 @@ pub trait Backend: Desktop {
     /// Does the work that was left until after the client's update. Returns when the back end needs
     /// another turn for its own sake.
     fn finish_turn(&mut self, now: Instant) -> anyhow::Result<Option<Instant>>;
+
+    /// The painter of the main pet's window, which alone may use the GPU.
+    fn painter(&mut self) -> &mut Painter;
 }
 
 /// Takes one turn. A back end whose toolkit owns the loop calls this before each sleep.
@@ -25,11 +29,13 @@ pub fn take_turn(
     backend: &mut impl Backend,
     client: &mut dyn DesktopClient,
 ) -> anyhow::Result<Next> {
+    backend.painter().tend(now);
     for input in backend.collect_input(now)? {
         client.handle(now, input);
     }
     let Next::Sleep(for_client) = client.update(now, backend) else { return Ok(Next::Quit) };
-    Ok(Next::Sleep(earliest([for_client, backend.finish_turn(now)?])))
+    let for_backend = backend.finish_turn(now)?;
+    Ok(Next::Sleep(earliest([for_client, for_backend, backend.painter().next_turn(now)])))
 }
 
 /// Takes turns until the client quits. `sleep` returns on an event, or at the deadline if any.
@@ -70,6 +76,7 @@ mod tests {
         deadline: Option<Instant>,
         is_broken: bool,
         calls: Vec<&'static str>,
+        painter: Painter,
     }
 
     impl Backend for FakeBackend {
@@ -82,6 +89,10 @@ mod tests {
             self.calls.push("finish");
             ensure!(!self.is_broken, "broken");
             Ok(self.deadline)
+        }
+
+        fn painter(&mut self) -> &mut Painter {
+            &mut self.painter
         }
     }
 

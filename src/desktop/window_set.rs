@@ -97,7 +97,6 @@ impl<W> WindowSet<W> {
     }
 
     /// The window for [`MAIN_WINDOW`].
-    #[cfg(target_os = "linux")]
     pub fn main_mut(&mut self) -> &mut W {
         self.windows.get_mut(&MAIN_WINDOW).expect("the main window is never closed")
     }

@@ -1,6 +1,7 @@
 //! The wgpu renderer: draws a Scene into any texture. Windows and swapchains are the desktop's job.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
 
 use deskimp_core::model::geometry::{Rect, Size};
 use deskimp_core::model::posed::Mapping;
@@ -11,6 +12,10 @@ use super::Edges;
 
 const SHADER: &str = include_str!("../../shaders/quad.wgsl");
 
+/// The most texels that stay on the GPU besides the last scene's. Every frame of a pet of the usual
+/// size fits.
+const MAX_KEPT_TEXELS: usize = 4 << 20;
+
 /// The shader's `Quad`.
 type Uniforms = [[f32; 4]; 6];
 
@@ -19,18 +24,17 @@ pub struct Renderer {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipeline: wgpu::RenderPipeline,
-    /// One slot for each quad of the last scene. A frame is small, so it is uploaded each time it
-    /// is shown.
-    slots: Vec<Slot>,
+    /// The frames that are on the GPU, the most recently drawn last.
+    frames: VecDeque<ResidentFrame>,
 }
 
-/// The texture and uniforms for one quad.
-struct Slot {
-    texture: wgpu::Texture,
-    uniforms: wgpu::Buffer,
+/// A sprite's texture, and the uniforms that it was last drawn with.
+struct ResidentFrame {
+    sprite: Weak<Sprite>,
+    texels: usize,
+    uniforms: Option<Uniforms>,
+    buffer: wgpu::Buffer,
     bindings: wgpu::BindGroup,
-    /// The sprite that is in the texture now.
-    holds: Option<Arc<Sprite>>,
 }
 
 impl Renderer {
@@ -69,17 +73,20 @@ impl Renderer {
             multiview_mask: None,
             cache: None,
         });
-        Self { device, queue, pipeline, slots: Vec::new() }
+        Self { device, queue, pipeline, frames: VecDeque::new() }
     }
 
     /// Draws the scene at the target's top left, without scaling.
     pub fn render(&mut self, scene: &Scene, edges: Edges, target: &wgpu::Texture) {
         let window = Size::new(target.width() as i32, target.height() as i32);
-        self.slots.truncate(scene.quads.len());
-        for (index, quad) in scene.quads.iter().enumerate() {
-            self.upload(index, &quad.sprite);
+        let mut drawn = Vec::new();
+        for quad in &scene.quads {
+            let mut frame = self.take_frame(&quad.sprite);
             let uniforms = uniforms(quad, window, edges);
-            self.queue.write_buffer(&self.slots[index].uniforms, 0, bytemuck::bytes_of(&uniforms));
+            if frame.uniforms.replace(uniforms) != Some(uniforms) {
+                self.queue.write_buffer(&frame.buffer, 0, bytemuck::bytes_of(&uniforms));
+            }
+            drawn.push(frame);
         }
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -96,39 +103,35 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);
-        for slot in &self.slots {
-            pass.set_bind_group(0, &slot.bindings, &[]);
+        for frame in &drawn {
+            pass.set_bind_group(0, &frame.bindings, &[]);
             pass.draw(0..4, 0..1);
         }
         drop(pass);
         self.queue.submit([encoder.finish()]);
+        self.evict();
+        self.frames.extend(drawn);
     }
 
-    fn upload(&mut self, index: usize, sprite: &Arc<Sprite>) {
-        // Sized for the untrimmed sprite, so that one texture serves every frame of a pet.
-        let needed = extent(sprite.size());
-        if self.slots.get(index).is_none_or(|slot| slot.texture.size() != needed) {
-            self.slots.truncate(index);
-            self.slots.push(self.new_slot(needed));
-        }
-        let slot = &mut self.slots[index];
-        if slot.holds.replace(Arc::clone(sprite)).is_some_and(|held| Arc::ptr_eq(&held, sprite)) {
-            return;
-        }
-        let content = extent(sprite.content().size());
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(content.width * 4),
-            ..Default::default()
-        };
-        self.queue.write_texture(
-            slot.texture.as_image_copy(),
-            sprite.content_pixels().as_flattened(),
-            layout,
-            content,
-        );
+    /// Takes the sprite's frame out of the kept ones, or uploads it.
+    fn take_frame(&mut self, sprite: &Arc<Sprite>) -> ResidentFrame {
+        let kept = self.frames.iter().position(|it| it.sprite.as_ptr() == Arc::as_ptr(sprite));
+        kept.and_then(|index| self.frames.remove(index)).unwrap_or_else(|| self.upload(sprite))
     }
 
-    fn new_slot(&self, size: wgpu::Extent3d) -> Slot {
+    /// Drops the frames that can't come again, and then the oldest of those over the limit.
+    fn evict(&mut self) {
+        self.frames.retain(|frame| frame.sprite.strong_count() > 0);
+        let mut texels: usize = self.frames.iter().map(|frame| frame.texels).sum();
+        while texels > MAX_KEPT_TEXELS
+            && let Some(oldest) = self.frames.pop_front()
+        {
+            texels -= oldest.texels;
+        }
+    }
+
+    fn upload(&self, sprite: &Arc<Sprite>) -> ResidentFrame {
+        let size = extent(sprite.content().size());
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("sprite"),
             size,
@@ -140,7 +143,13 @@ impl Renderer {
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
-        let uniforms = self.device.create_buffer(&wgpu::BufferDescriptor {
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(size.width * 4),
+            ..Default::default()
+        };
+        let pixels = sprite.content_pixels();
+        self.queue.write_texture(texture.as_image_copy(), pixels.as_flattened(), layout, size);
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("quad"),
             size: size_of::<Uniforms>() as u64,
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
@@ -151,14 +160,20 @@ impl Renderer {
             label: Some("quad"),
             layout: &self.pipeline.get_bind_group_layout(0),
             entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: uniforms.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() },
                 wgpu::BindGroupEntry {
                     binding: 1,
                     resource: wgpu::BindingResource::TextureView(&view),
                 },
             ],
         });
-        Slot { texture, uniforms, bindings, holds: None }
+        ResidentFrame {
+            sprite: Arc::downgrade(sprite),
+            texels: pixels.len(),
+            uniforms: None,
+            buffer,
+            bindings,
+        }
     }
 }
 

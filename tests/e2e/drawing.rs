@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use deskimp_core::model::geometry::{Point, Rect};
-use testkit::desktop::{CORNER, Desk, TINT, eighths, stays, until, wait_for};
+use testkit::desktop::{CORNER, Desk, TINT, eighths, settles, stays, until, wait_for};
 use testkit::screen::{BACKDROP, BOUNDS};
 use testkit::test_pet;
 
@@ -95,9 +95,9 @@ fn with_no_pets_and_no_gpu_driver_the_imp_still_appears(mut desk: Desk) {
     desk.launch();
     let drawn = until("it is drawn", || desk.screen.extent(BOUNDS, |pixel| pixel != BACKDROP));
     assert_eq!(drawn.intersection(CORNER), Some(drawn));
+    wait_for("wgpu has failed", || desk.log().contains("wgpu failed"));
     let status = desk.home.json("status");
     assert_eq!((status["pet"].as_str(), status["renderer"].as_str()), (Some("imp"), Some("cpu")));
-    assert!(desk.log().contains("wgpu failed"));
     assert!(!desk.home.path(".codex").exists());
 }
 
@@ -113,7 +113,7 @@ fn the_renderers_agree(mut desk: Desk) {
             let _ = std::fs::remove_dir_all(desk.home.path(".cache"));
             desk.renderer = renderer;
             desk.launch();
-            assert_eq!(desk.home.json("status")["renderer"], renderer);
+            desk.wait_for_renderer(renderer);
             until("it is drawn", || {
                 desk.screen
                     .extent(BOUNDS, |pixel| pixel != BACKDROP)
@@ -126,7 +126,7 @@ fn the_renderers_agree(mut desk: Desk) {
                     std::thread::sleep(std::time::Duration::from_millis(500));
                     by_cpu == picture()
                 }),
-                _ => wait_for(&format!("they agree on {pet} at {size}"), || {
+                _ => settles(&format!("they agree on {pet} at {size}"), || {
                     difference(&by_cpu, &picture()) <= TOLERANCE
                 }),
             }

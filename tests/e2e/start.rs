@@ -38,8 +38,8 @@ fn the_pet_outlives_its_terminal_and_keeps_nothing_of_its_starter(desk: Desk) {
     let output = home.command("sh", &["-c", line, &home.program]).output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && said.contains("sideways"), "{said}");
-    let status = home.json("status");
-    assert_eq!([&status["pet"], &status["renderer"]], ["swatch", "gpu"]);
+    assert_eq!(home.json("status")["pet"], "swatch");
+    desk.wait_for_renderer("gpu");
     desk.wait_for_place(CORNER);
     assert_eq!(fs::read_link(detached_pet(home).join("cwd")).unwrap(), Path::new("/"));
 

@@ -88,7 +88,7 @@ fn when_wgpu_fails_the_cpu_takes_over(mut desk: Bottle) {
     desk.renderer = "gpu";
     desk.launch();
     desk.wait_for_place(CORNER);
+    wait_for("wgpu has failed", || desk.log().contains("wgpu failed"));
     assert_soft_edges(&desk);
     assert_eq!(desk.home.json("status")["renderer"], "cpu");
-    assert!(desk.log().contains("wgpu failed"));
 }

@@ -8,7 +8,7 @@ use deskimp_core::activity::card::{Badge, COUNT_WIDTH};
 use deskimp_core::model::geometry::{Point, Rect, scaled};
 use deskimp_core::model::sprite::Sprite;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Shapes};
 use super::theme::{Colour, Theme};
 
 /// The points of one stroke.
@@ -45,7 +45,7 @@ pub fn paint(badge: &Badge, scale: f64, theme: Theme) -> Option<Sprite> {
 
 /// Paints a state's mark: a coloured disc with a sign, so that colour is never the only difference.
 pub(super) fn paint_mark(
-    canvas: &mut Canvas,
+    canvas: &mut impl Shapes,
     state: State,
     centre: Point,
     side: i32,
@@ -73,7 +73,7 @@ pub(super) fn paint_mark(
 }
 
 fn stroke_all(
-    canvas: &mut Canvas,
+    canvas: &mut impl Shapes,
     centre: Point,
     lines: Vec<Polyline>,
     scale: f64,

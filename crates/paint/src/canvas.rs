@@ -1,13 +1,30 @@
 //! Drawing the simple shapes that cards, menus and the badge are made of.
 
 use deskimp_core::model::geometry::{Point, Rect, Size};
-use deskimp_core::model::sprite::{Sprite, over, premultiplied};
+use deskimp_core::model::sprite::{Pixel, Sprite, over, premultiplied};
 use tiny_skia::{
     FillRule, FilterQuality, LineCap, LineJoin, Paint, PathBuilder, Pixmap, PixmapPaint, PixmapRef,
     Stroke, Transform,
 };
 
 use super::theme::{Colour, Theme};
+
+/// The width of a stroke, in logical pixels.
+pub(crate) const STROKE_WIDTH: f32 = 1.7;
+
+/// Something that shapes are drawn on.
+pub trait Shapes {
+    /// Fills a rectangle with rounded corners.
+    fn fill(&mut self, area: Rect, radius: f32, colour: Colour);
+
+    /// Draws a round-ended line through `points`, which are logical pixels from `centre`.
+    fn stroke(&mut self, centre: Point, points: &[(f32, f32)], scale: f64, colour: Colour);
+
+    /// Fills a circle whose diameter is `side`.
+    fn disc(&mut self, centre: Point, side: i32, colour: Colour) {
+        self.fill(Rect::at(centre, Size::default()).grown(side / 2), side as f32, colour);
+    }
+}
 
 /// An image in memory that shapes and text are drawn on.
 pub struct Canvas {
@@ -25,7 +42,11 @@ impl Canvas {
     }
 
     pub fn into_sprite(self) -> Option<Sprite> {
-        Sprite::new(self.size, self.pixmap.data().as_chunks().0)
+        Sprite::new(self.size, self.pixels())
+    }
+
+    pub(crate) fn pixels(&self) -> &[Pixel] {
+        self.pixmap.data().as_chunks().0
     }
 
     /// Returns the pixels as premultiplied RGBA.
@@ -49,13 +70,42 @@ impl Canvas {
         self.fill(area.grown(-line), radius - line as f32, theme.background);
     }
 
-    /// Fills a circle whose diameter is `side`.
-    pub fn disc(&mut self, centre: Point, side: i32, colour: Colour) {
-        self.fill(Rect::at(centre, Size::default()).grown(side / 2), side as f32, colour);
+    pub fn polygon(&mut self, corners: &[Point], colour: Colour) {
+        let corners = corners.iter().map(|corner| (corner.x as f32, corner.y as f32));
+        self.fill_path(through(corners), colour);
     }
 
-    /// Fills a rectangle with rounded corners.
-    pub fn fill(&mut self, area: Rect, radius: f32, colour: Colour) {
+    fn fill_path(&mut self, path: PathBuilder, colour: Colour) {
+        if let Some(path) = path.finish() {
+            self.pixmap.fill_path(
+                &path,
+                &paint(colour),
+                FillRule::Winding,
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    /// Draws a sprite, scaled to the area's width.
+    pub fn image(&mut self, sprite: &Sprite, area: Rect) {
+        let content = sprite.content();
+        let bytes = sprite.content_pixels().as_flattened();
+        let Some(source) =
+            PixmapRef::from_bytes(bytes, content.width as u32, content.height as u32)
+        else {
+            return;
+        };
+        let scale = area.width as f32 / sprite.size().width as f32;
+        let place =
+            Transform::from_scale(scale, scale).post_translate(area.x as f32, area.y as f32);
+        let paint = PixmapPaint { quality: FilterQuality::Bilinear, ..PixmapPaint::default() };
+        self.pixmap.draw_pixmap(content.x, content.y, source, &paint, place, None);
+    }
+}
+
+impl Shapes for Canvas {
+    fn fill(&mut self, area: Rect, radius: f32, colour: Colour) {
         // How far a Bézier's handles stay from the corner when it draws a quarter circle.
         const HANDLE: f32 = 0.448;
         let [left, top, right, bottom] =
@@ -75,28 +125,10 @@ impl Canvas {
         self.fill_path(path, colour);
     }
 
-    pub fn polygon(&mut self, corners: &[Point], colour: Colour) {
-        let corners = corners.iter().map(|corner| (corner.x as f32, corner.y as f32));
-        self.fill_path(through(corners), colour);
-    }
-
-    fn fill_path(&mut self, path: PathBuilder, colour: Colour) {
-        if let Some(path) = path.finish() {
-            self.pixmap.fill_path(
-                &path,
-                &paint(colour),
-                FillRule::Winding,
-                Transform::identity(),
-                None,
-            );
-        }
-    }
-
-    /// Draws a round-ended line through `points`, which are logical pixels from `centre`.
-    pub fn stroke(&mut self, centre: Point, points: &[(f32, f32)], scale: f64, colour: Colour) {
+    fn stroke(&mut self, centre: Point, points: &[(f32, f32)], scale: f64, colour: Colour) {
         let path = through(points.iter().copied());
         let stroke = Stroke {
-            width: 1.7,
+            width: STROKE_WIDTH,
             line_cap: LineCap::Round,
             line_join: LineJoin::Round,
             ..Stroke::default()
@@ -106,22 +138,6 @@ impl Canvas {
         if let Some(path) = path.finish() {
             self.pixmap.stroke_path(&path, &paint(colour), &stroke, place, None);
         }
-    }
-
-    /// Draws a sprite, scaled to the area's width.
-    pub fn image(&mut self, sprite: &Sprite, area: Rect) {
-        let content = sprite.content();
-        let bytes = sprite.content_pixels().as_flattened();
-        let Some(source) =
-            PixmapRef::from_bytes(bytes, content.width as u32, content.height as u32)
-        else {
-            return;
-        };
-        let scale = area.width as f32 / sprite.size().width as f32;
-        let place =
-            Transform::from_scale(scale, scale).post_translate(area.x as f32, area.y as f32);
-        let paint = PixmapPaint { quality: FilterQuality::Bilinear, ..PixmapPaint::default() };
-        self.pixmap.draw_pixmap(content.x, content.y, source, &paint, place, None);
     }
 }
 

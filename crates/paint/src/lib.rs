@@ -4,8 +4,10 @@
 pub mod badge;
 pub mod canvas;
 pub mod card;
+pub mod drawing;
 pub mod fonts;
 pub mod menu;
+mod recent;
 pub mod tag;
 pub mod theme;
 pub mod tray_icon;

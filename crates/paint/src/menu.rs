@@ -5,7 +5,7 @@ use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_core::model::menu::{Item, Kind, Panel};
 use deskimp_core::model::sprite::Sprite;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Shapes};
 use super::fonts::{Fonts, Style};
 use super::theme::{Colour, Theme};
 

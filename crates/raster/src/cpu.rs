@@ -15,10 +15,9 @@ pub fn render(scene: &Scene, edges: Edges) -> Vec<Pixel> {
     let window = Rect::at(Point::default(), scene.bounds.size());
     let mut pixels = vec![CLEAR; window.size().area()];
     for quad in &scene.quads {
-        let is_whole = quad.target.intersection(window) == Some(quad.target);
         if !quad.transform.is_none() {
             draw_posed(quad, edges, window, &mut pixels);
-        } else if is_whole && quad.target.size() == quad.sprite.size() {
+        } else if quad.target.size() == quad.sprite.size() {
             copy(quad, edges, window, &mut pixels);
         } else {
             draw(quad, edges, window, &mut pixels);
@@ -79,10 +78,11 @@ fn draw_posed(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
 /// A fast path for [`draw`], for a sprite at its own size, as nearly every frame is.
 fn copy(quad: &Quad, edges: Edges, window: Rect, pixels: &mut [Pixel]) {
     let (content, opaque_from) = (quad.sprite.content(), edges.opaque_from(quad));
-    for y in content.y..content.bottom() {
-        let start = quad.target.origin() + Point::new(content.x, y);
-        let line = &mut pixels[(start.y * window.width + start.x) as usize..];
-        let row = quad.sprite.content_row(y);
+    let placed = Rect::at(quad.target.origin() + content.origin(), content.size());
+    let Some(visible) = placed.intersection(window) else { return };
+    for y in visible.y..visible.bottom() {
+        let line = &mut pixels[(y * window.width + visible.x) as usize..][..visible.width as usize];
+        let row = &quad.sprite.content_row(y - quad.target.y)[(visible.x - placed.x) as usize..];
         line.iter_mut().zip(row).for_each(|(pixel, &colour)| put(colour, opaque_from, pixel));
     }
 }
@@ -156,14 +156,17 @@ mod tests {
     fn copying_gives_what_sampling_would() {
         let texels = [CLEAR, CLEAR, CLEAR, CLEAR, RED, [9, 40, 0, 90]];
         let sprite = Arc::new(Sprite::new(Size::new(3, 2), &texels).unwrap());
-        let quad = Quad::new(sprite, Rect::new(1, 2, 3, 2), Filter::Smooth);
+        let shown = |way: fn(&Quad, Edges, Rect, &mut [Pixel]), x, y, edges| {
+            let quad = Quad::new(Arc::clone(&sprite), Rect::new(x, y, 3, 2), Filter::Smooth);
+            let mut pixels = [[0, 0, 50, 50]; 25];
+            way(&quad, edges, Rect::new(0, 0, 5, 5), &mut pixels);
+            pixels
+        };
         for edges in [Edges::Blended, Edges::CutOut] {
-            let [copied, sampled] = [copy, draw].map(|way| {
-                let mut pixels = [[0, 0, 50, 50]; 25];
-                way(&quad, edges, Rect::new(0, 0, 5, 5), &mut pixels);
-                pixels
-            });
-            assert_eq!((copied, copied[17]), (sampled, RED));
+            assert_eq!(shown(copy, 1, 2, edges)[17], RED);
+            for (x, y) in (-4..7).flat_map(|x| (-3..7).map(move |y| (x, y))) {
+                assert_eq!(shown(copy, x, y, edges), shown(draw, x, y, edges), "at {x}, {y}");
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use wgpu::{AdapterInfo, Backends};
 
 use super::devices::DisplayGpu;
 use crate::desktop::RendererChoice;
-use crate::desktop::gpu_surface::{GpuSurface, is_software};
+use crate::desktop::gpu_surface::{GpuSurface, GpuWindow, is_software};
 use crate::desktop::painter::Painter;
 
 const NO_GPU: &str = "this display names no GPU";
@@ -28,7 +28,7 @@ pub trait GpuDisplay {
 }
 
 /// One way to start wgpu.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 enum GpuAttempt {
     /// Vulkan on this GPU. GL is not tried, since it never says whether it keeps alpha.
     Hardware(DisplayGpu),
@@ -90,21 +90,30 @@ where
         Err(reason) => return Painter::cpu(reason),
     };
     Painter::gpu(move || {
-        let mut causes = Vec::new();
-        for attempt in &attempts {
-            let instance = wgpu::InstanceDescriptor {
-                backends: attempt.backends(),
-                flags: wgpu::InstanceFlags::empty(),
-                ..wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()))
-            };
-            let name = if attempt.backends() == Backends::GL { "GL" } else { "Vulkan" };
-            match GpuSurface::new(instance, window.clone(), |adapter| attempt.accepts(adapter)) {
-                Ok(surface) => return Ok(surface),
-                Err(error) => causes.push(format!("{name}: {error:#}")),
-            }
-        }
-        Err(anyhow!(causes.join("; ")))
+        let (attempts, window) = (attempts.clone(), window.clone());
+        move || start(&attempts, window)
     })
+}
+
+fn start<W>(attempts: &[GpuAttempt], window: W) -> anyhow::Result<GpuSurface>
+where
+    W: wgpu::DisplayAndWindowHandle + Clone + std::fmt::Debug + 'static,
+{
+    let mut causes = Vec::new();
+    for attempt in attempts {
+        let instance = wgpu::InstanceDescriptor {
+            backends: attempt.backends(),
+            flags: wgpu::InstanceFlags::empty(),
+            ..wgpu::InstanceDescriptor::new_with_display_handle(Box::new(window.clone()))
+        };
+        let name = if attempt.backends() == Backends::GL { "GL" } else { "Vulkan" };
+        let opened = GpuWindow::new(instance, window.clone());
+        match opened.and_then(|window| window.start(|adapter| attempt.accepts(adapter))) {
+            Ok(surface) => return Ok(surface),
+            Err(error) => causes.push(format!("{name}: {error:#}")),
+        }
+    }
+    Err(anyhow!(causes.join("; ")))
 }
 
 /// `doctor`'s line for what `--renderer auto` would try.

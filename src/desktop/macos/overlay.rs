@@ -8,7 +8,7 @@ use objc2::MainThreadMarker;
 use objc2::rc::Retained;
 use objc2_app_kit::{NSPanel, NSView, NSWindowSharingType};
 use objc2_foundation::NSRect;
-use objc2_quartz_core::CATransaction;
+use objc2_quartz_core::{CALayer, CATransaction};
 
 use super::screens::MacScreens;
 use super::{painter, panel};
@@ -23,6 +23,8 @@ pub struct MacOverlay {
     pub is_damaged: bool,
     panel: Retained<NSPanel>,
     view: Retained<NSView>,
+    /// The layer that the CPU drew, while it shows.
+    image: Option<Retained<CALayer>>,
     /// The Scene that it shows, and the scale. It is `None` while hidden.
     shown: Option<(Scene, f64)>,
 }
@@ -30,7 +32,8 @@ pub struct MacOverlay {
 impl MacOverlay {
     pub fn new(main: MainThreadMarker, renderer: RendererChoice) -> Self {
         let (panel, view) = panel::new(main);
-        Self { painter: painter::new(renderer, &view), is_damaged: false, panel, view, shown: None }
+        let painter = painter::new(renderer, &view);
+        Self { painter, is_damaged: false, panel, view, image: None, shown: None }
     }
 
     pub fn scene(&self) -> Option<&Scene> {
@@ -46,6 +49,7 @@ impl MacOverlay {
         };
         let before = self.shown.take();
         let is_current = !std::mem::take(&mut self.is_damaged)
+            && !self.painter.needs_redraw()
             && before
                 .as_ref()
                 .is_some_and(|(old, at)| old.in_room().looks_like(&picture) && *at == scale);
@@ -71,6 +75,7 @@ impl MacOverlay {
         if self.shown.take().is_some() {
             self.panel.orderOut(None);
         }
+        self.remove_unused_layers();
     }
 
     /// Lets clicks through unless the pointer is on a drawn pixel. A macOS window takes either all
@@ -100,9 +105,21 @@ impl MacOverlay {
     fn draw(&mut self, scene: &Scene, frame: NSRect, scale: f64) -> anyhow::Result<()> {
         let pixels = |points: f64| scaled(points as i32, scale);
         let window = Size::new(pixels(frame.size.width), pixels(frame.size.height));
-        if self.painter.draw(Instant::now(), scene, Edges::Blended, window) {
-            return Ok(());
+        let by_gpu = self.painter.draw(Instant::now(), scene, Edges::Blended, window);
+        self.remove_unused_layers();
+        if !by_gpu {
+            self.image = Some(painter::add_image(&self.view, scene, scale)?);
         }
-        painter::draw_with_cpu(&self.view, scene, scale)
+        Ok(())
+    }
+
+    /// Removes the CPU's last picture, and the layer of any surface that has been dropped.
+    fn remove_unused_layers(&mut self) {
+        if let Some(image) = self.image.take() {
+            image.removeFromSuperlayer();
+        }
+        if !self.painter.is_gpu() && !self.painter.is_starting() {
+            painter::remove_layers(&self.view);
+        }
     }
 }

@@ -15,14 +15,14 @@ use objc2_core_graphics::{
     CGBitmapInfo, CGColorRenderingIntent, CGColorSpace, CGDataProvider, CGImage, CGImageAlphaInfo,
     kCGColorSpaceSRGB,
 };
-use objc2_foundation::{NSArray, NSPoint, NSRect, NSSize};
+use objc2_foundation::{NSPoint, NSRect, NSSize};
 use objc2_quartz_core::CALayer;
 use wgpu::rwh::{
     AppKitWindowHandle, DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
 };
 
 use crate::desktop::RendererChoice;
-use crate::desktop::gpu_surface::{GpuSurface, is_software};
+use crate::desktop::gpu_surface::{GpuWindow, is_software};
 use crate::desktop::painter::Painter;
 use crate::render::{Edges, cpu};
 
@@ -30,24 +30,20 @@ pub fn new(choice: RendererChoice, view: &NSView) -> Painter {
     if choice == RendererChoice::Cpu {
         return Painter::cpu("as asked");
     }
-    let view = view.retain();
-    let handle = Arc::new(SendableView(MainThreadBound::new(view.clone(), view.mtm())));
+    let handle = Arc::new(SendableView(MainThreadBound::new(view.retain(), view.mtm())));
     Painter::gpu(move || {
-        // wgpu adds a layer for each surface, and leaves it behind with its last frame.
-        set_layers(&view, &[]);
         let instance = wgpu::InstanceDescriptor {
             backends: wgpu::Backends::METAL,
             flags: wgpu::InstanceFlags::empty(),
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         };
-        GpuSurface::new(instance, Arc::clone(&handle), |adapter| {
-            choice == RendererChoice::Gpu || !is_software(adapter)
-        })
+        let window = GpuWindow::new(instance, Arc::clone(&handle));
+        move || window?.start(|adapter| choice == RendererChoice::Gpu || !is_software(adapter))
     })
 }
 
-/// Puts the scene at the top left of the view, at `scale` pixels to the point.
-pub fn draw_with_cpu(view: &NSView, scene: &Scene, scale: f64) -> anyhow::Result<()> {
+/// Adds a layer with the scene at the top left of the view, at `scale` pixels to the point.
+pub fn add_image(view: &NSView, scene: &Scene, scale: f64) -> anyhow::Result<Retained<CALayer>> {
     let image = render(scene).context("Core Graphics refused the picture")?;
     let points = |pixels: i32| f64::from(pixels) / scale;
     let size = NSSize::new(points(scene.bounds.width), points(scene.bounds.height));
@@ -55,14 +51,15 @@ pub fn draw_with_cpu(view: &NSView, scene: &Scene, scale: f64) -> anyhow::Result
     layer.setFrame(NSRect::new(NSPoint::new(0.0, view.bounds().size.height - size.height), size));
     // SAFETY: a layer's contents may be a CGImage.
     unsafe { layer.setContents(Some(image.as_ref())) };
-    set_layers(view, &[&layer]);
-    Ok(())
+    view.layer().context("the view has no layer")?.addSublayer(&layer);
+    Ok(layer)
 }
 
-fn set_layers(view: &NSView, layers: &[&CALayer]) {
+/// wgpu adds a layer for each surface, and leaves it behind with its last frame and its device.
+pub fn remove_layers(view: &NSView) {
     if let Some(root) = view.layer() {
-        // SAFETY: the view has no subviews, so AppKit owns none of these, and none has a parent.
-        unsafe { root.setSublayers(Some(&NSArray::from_slice(layers))) };
+        // SAFETY: the view has no subviews, so AppKit owns none of its layers.
+        unsafe { root.setSublayers(None) };
     }
 }
 

@@ -21,6 +21,7 @@ use super::run_loop::{self, MacEvent, post};
 use super::screens::MacScreens;
 use super::{full_screen, observer};
 use crate::desktop::host::{Backend, earliest};
+use crate::desktop::painter::Painter;
 use crate::desktop::pointer::{PointerSource, PointerTracker};
 use crate::desktop::presence::{AskedPresence, Presence};
 use crate::desktop::system_hotkey::SystemHotkey;
@@ -142,6 +143,10 @@ impl WindowSystem for MacWindowSystem<'_> {
 }
 
 impl Backend for MacDesktop {
+    fn painter(&mut self) -> &mut Painter {
+        &mut self.windows.main_mut().painter
+    }
+
     fn collect_input(&mut self, now: Instant) -> anyhow::Result<Vec<Input>> {
         let mut inputs = Vec::new();
         let mut must_read = self.recheck_at.take_if(|due| *due <= now).is_some();

@@ -23,6 +23,7 @@ use crate::desktop::host::{self, Backend};
 use crate::desktop::linux::shortcut::PortalShortcuts;
 use crate::desktop::linux::tray_thread::TrayHandle;
 use crate::desktop::linux::{away, disconnect, portal};
+use crate::desktop::painter::Painter;
 use crate::desktop::presence::Presence;
 use crate::desktop::{Desktop, DesktopClient, OverlayOptions, RendererChoice, Waker};
 
@@ -98,6 +99,7 @@ pub fn run(
         event_source = EventSource::new(&event_loop, display.connection.clone(), events)?;
         desktop.replace_session(WaylandSession::new(display, RendererChoice::Cpu)?, &fault);
     };
+    desktop.painter().abandon_gpu("the pet quits");
     // A driver may crash in freeing what it holds on a dead connection.
     std::mem::forget((desktop, event_source, event_loop));
     outcome
@@ -137,6 +139,10 @@ impl WaylandDesktop {
 }
 
 impl Backend for WaylandDesktop {
+    fn painter(&mut self) -> &mut Painter {
+        &mut self.session.windows.main_mut().painter
+    }
+
     fn collect_input(&mut self, now: Instant) -> anyhow::Result<Vec<Input>> {
         self.session.catch_up(now)?;
         Ok(std::mem::take(&mut self.session.inputs))

@@ -8,6 +8,7 @@
 
 use deskimp_core::model::geometry::{Point, Rect, scaled};
 use deskimp_core::model::monitor::Logical;
+use deskimp_core::model::recolouring;
 use deskimp_core::model::scene::{CLICKABLE_ALPHA, Layer, Quad, Scene, WindowId};
 use smithay_client_toolkit::seat::pointer::CursorIcon;
 use smithay_client_toolkit::shm::slot::{Buffer, SlotPool};
@@ -129,6 +130,10 @@ impl InputSurface {
             InputRole::Under(scene) | InputRole::Following(scene)
                 if self.cut_to.as_ref() != Some(scene) =>
             {
+                let before = self.cut_to.replace(scene.clone());
+                if before.is_some_and(|old| recolouring::between(&old, scene).is_some()) {
+                    return;
+                }
                 self.cut(display, scene, spec.screen)
             }
             InputRole::Repaint => self.layer_surface.surface.raw.damage_buffer(0, 0, 1, 1),
@@ -153,7 +158,6 @@ impl InputSurface {
             *cached = make();
         }
         self.layer_surface.surface.raw.set_input_region(Some(&cached.1.0));
-        self.cut_to = Some(scene.clone());
     }
 }
 

@@ -17,6 +17,7 @@ mod overlay;
 mod pointer;
 mod screens;
 mod session;
+mod shm_buffers;
 mod surface;
 mod toplevels;
 mod travel;

@@ -6,20 +6,16 @@ use std::time::{Duration, Instant};
 
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 use deskimp_core::model::scene::{Layer, Scene};
-use smithay_client_toolkit::shm::slot::{Buffer, SlotPool};
-use wayland_client::protocol::wl_shm::Format;
 
 use super::display::WaylandDisplay;
 use super::screens::WaylandOutput;
+use super::shm_buffers::ShmBuffers;
 use super::surface::{LayerPlacement, LayerSurface, WaylandSurface};
 use crate::desktop::RendererChoice;
 use crate::desktop::linux::gpu;
 use crate::desktop::painter::Painter;
-use crate::render::{Edges, cpu};
+use crate::render::Edges;
 
-/// The most buffers for one pane. A compositor that holds them all has stalled, and the frame
-/// waits.
-const MAX_BUFFERS: usize = 4;
 /// How long after a GPU frame a surface keeps its role. KWin disconnects a client that changes the
 /// role while a frame is still on its way.
 const GPU_FINISHES: Duration = Duration::from_millis(250);
@@ -125,6 +121,9 @@ impl OutputPane {
         let place = screen.place_of(scene.bounds);
         let picture = picture_for(layer, scene, screen, place);
         let (size, is_granted) = (picture.bounds.size(), self.layer_surface.is_granted());
+        if painter.as_ref().is_some_and(|painter| painter.needs_redraw()) {
+            self.drawn = None;
+        }
         let must_draw = is_granted && self.drawn.as_ref() != Some(&picture);
         let painter = painter.filter(|_| must_draw);
         // A place belongs with its picture, so both wait for a buffer. Its release brings a turn,
@@ -139,6 +138,7 @@ impl OutputPane {
         }
         let by_gpu = painter
             .is_some_and(|painter| painter.draw(Instant::now(), &picture, Edges::Blended, size));
+        self.buffers.take_if(|_| by_gpu);
         let by_cpu = must_draw && !by_gpu && self.attach(display, &picture)?;
         if by_gpu || by_cpu {
             (self.drawn, self.layer_surface.is_mapped) = (Some(picture), true);
@@ -155,29 +155,9 @@ impl OutputPane {
         let size = scene.bounds.size();
         let buffers = match self.buffers.take().filter(|buffers| buffers.size == size) {
             Some(buffers) => buffers,
-            None => ShmBuffers {
-                pool: SlotPool::new(size.area() * 4, &display.shm)?,
-                size,
-                all: vec![],
-            },
+            None => ShmBuffers::new(display, size)?,
         };
-        let ShmBuffers { pool, all, .. } = self.buffers.insert(buffers);
-        let is_free = |buffer: &&Buffer| !buffer.slot().has_active_buffers();
-        if !all.iter().any(|buffer| is_free(&buffer)) && all.len() < MAX_BUFFERS {
-            all.push(
-                pool.create_buffer(size.width, size.height, size.width * 4, Format::Argb8888)?.0,
-            );
-        }
-        let Some(buffer) = all.iter().find(is_free) else { return Ok(false) };
-        let (canvas, _) = buffer.canvas(pool).unwrap_or_default().as_chunks_mut();
-        for (slot, [red, green, blue, alpha]) in
-            canvas.iter_mut().zip(cpu::render(scene, Edges::Blended))
-        {
-            *slot = [blue, green, red, alpha];
-        }
-        buffer.attach_to(&self.layer_surface.surface.raw)?;
-        self.layer_surface.surface.raw.damage(0, 0, i32::MAX, i32::MAX);
-        Ok(true)
+        self.buffers.insert(buffers).attach(&self.layer_surface.surface.raw, scene)
     }
 }
 
@@ -194,19 +174,4 @@ fn picture_for(layer: Layer, scene: &Scene, screen: &WaylandOutput, place: Rect)
         origin = scene.cell().origin() - inside;
     }
     Scene::new(Rect::at(Point::default(), size), scene.reframed(Rect::at(origin, size)).quads)
-}
-
-/// A pane's shared-memory buffers, all of one size.
-struct ShmBuffers {
-    all: Vec<Buffer>,
-    pool: SlotPool,
-    size: Size,
-}
-
-impl ShmBuffers {
-    /// Whether a picture of this size must wait until the compositor gives a buffer back.
-    fn are_all_held(&self, size: Size) -> bool {
-        let held = self.all.iter().filter(|buffer| buffer.slot().has_active_buffers());
-        self.size == size && held.count() == MAX_BUFFERS
-    }
 }

@@ -15,7 +15,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_REMOTESES
 
 use super::window::{OwnedWindow, from_wide};
 use crate::desktop::RendererChoice;
-use crate::desktop::gpu_surface::{GpuSurface, is_software};
+use crate::desktop::gpu_surface::{GpuSurface, GpuWindow, is_software};
 use crate::desktop::painter::Painter;
 
 const NO_GPU: &str = "this display has no GPU";
@@ -26,24 +26,27 @@ pub fn painter(choice: RendererChoice, window: Rc<OwnedWindow>) -> Painter {
         RendererChoice::Cpu => Painter::cpu("as asked"),
         RendererChoice::Auto if !has_gpu() => Painter::cpu(NO_GPU),
         _ => Painter::gpu(move || {
-            let mut instance = wgpu::InstanceDescriptor {
-                backends: wgpu::Backends::DX12,
-                flags: wgpu::InstanceFlags::empty(),
-                ..wgpu::InstanceDescriptor::new_without_display_handle()
-            };
-            let dx12 = &mut instance.backend_options.dx12;
-            // A swapchain made straight on a window is opaque.
-            dx12.presentation_system = wgpu::Dx12SwapchainKind::DxgiFromVisual;
-            // FXC comes with Windows. DXC would be loaded from anywhere on PATH.
-            dx12.shader_compiler = wgpu::Dx12Compiler::Fxc;
-            // Waiting for a display that is off would stall the event loop.
-            dx12.latency_waitable_object = wgpu::Dx12UseFrameLatencyWaitableObject::None;
             let target = SendableHwnd(window.handle() as isize);
-            GpuSurface::new(instance, target, |adapter| {
-                choice == RendererChoice::Gpu || !is_software(adapter)
-            })
+            move || start(choice, target)
         }),
     }
+}
+
+fn start(choice: RendererChoice, target: SendableHwnd) -> anyhow::Result<GpuSurface> {
+    let mut instance = wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::DX12,
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let dx12 = &mut instance.backend_options.dx12;
+    // A swapchain made straight on a window is opaque.
+    dx12.presentation_system = wgpu::Dx12SwapchainKind::DxgiFromVisual;
+    // FXC comes with Windows. DXC would be loaded from anywhere on PATH.
+    dx12.shader_compiler = wgpu::Dx12Compiler::Fxc;
+    // Waiting for a display that is off would stall the event loop.
+    dx12.latency_waitable_object = wgpu::Dx12UseFrameLatencyWaitableObject::None;
+    GpuWindow::new(instance, target)?
+        .start(|adapter| choice == RendererChoice::Gpu || !is_software(adapter))
 }
 
 /// `doctor`'s line for what `--renderer auto` would try.

@@ -64,7 +64,8 @@ impl Win32Overlay {
     pub fn show(&mut self, scene: Scene) -> anyhow::Result<()> {
         // Only a layered window is moved, sized and filled in one step.
         let scene = if self.painter.is_gpu() || self.is_private { scene.in_room() } else { scene };
-        let was_damaged = std::mem::replace(&mut self.is_damaged, true);
+        let was_damaged =
+            std::mem::replace(&mut self.is_damaged, true) || self.painter.needs_redraw();
         match &self.shown {
             Some((old, _)) if old.looks_like(&scene) && !was_damaged => {
                 if old.bounds != scene.bounds {

@@ -22,6 +22,7 @@ use super::pointer::{self, Win32Pointer};
 use super::shell::ShellThread;
 use super::{appearance, capture, ensure_display, full_screen, monitors};
 use crate::desktop::host::{self, Backend};
+use crate::desktop::painter::Painter;
 use crate::desktop::pointer::{PointerSource, PointerTracker};
 use crate::desktop::presence::{AskedPresence, Presence};
 use crate::desktop::system_hotkey::SystemHotkey;
@@ -171,6 +172,10 @@ impl WindowSystem for Win32WindowSystem {
 }
 
 impl Backend for Win32Desktop {
+    fn painter(&mut self) -> &mut Painter {
+        &mut self.windows.main_mut().painter
+    }
+
     fn collect_input(&mut self, now: Instant) -> anyhow::Result<Vec<Input>> {
         let (mut inputs, mut desktop_changed) = (Vec::new(), false);
         for event in events::take() {

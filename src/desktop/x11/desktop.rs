@@ -14,6 +14,7 @@ use x11rb::connection::Connection;
 use super::session::X11Session;
 use crate::desktop::host::Backend;
 use crate::desktop::linux::away;
+use crate::desktop::painter::Painter;
 use crate::desktop::presence::Presence;
 use crate::desktop::{Desktop, OverlayOptions};
 
@@ -33,6 +34,10 @@ impl<'a> X11Desktop<'a> {
 }
 
 impl Backend for X11Desktop<'_> {
+    fn painter(&mut self) -> &mut Painter {
+        &mut self.session.windows.main_mut().painter
+    }
+
     fn collect_input(&mut self, now: Instant) -> anyhow::Result<Vec<Input>> {
         self.session.catch_up(now)?;
         Ok(std::mem::take(&mut self.session.inputs))

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use deskimp_core::model::geometry::{Point, Rect, Size};
+use deskimp_core::model::recolouring;
 use deskimp_core::model::scene::{Layer, Scene, WindowId};
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
@@ -75,6 +76,7 @@ pub struct X11Overlay {
     window: Arc<Window>,
     display: Arc<X11Display>,
     context: xproto::Gcontext,
+    layer: Layer,
     /// How it stays on top. Menus are always unmanaged.
     stacking_mode: StackingMode,
     /// What the window shows. It is `None` while hidden.
@@ -127,6 +129,7 @@ impl X11Overlay {
             display: Arc::clone(display),
             id,
             context,
+            layer,
             stacking_mode: StackingMode::Unmanaged,
             shown: None,
             granted_size: Size::new(1, 1),
@@ -181,6 +184,21 @@ impl X11Overlay {
 
     fn show(&mut self, scene: Scene, edges: Edges) -> anyhow::Result<()> {
         let before = self.shown.take();
+        self.is_damaged |= self.painter.needs_redraw();
+        if let Some(parts) = before.as_ref().and_then(|old| self.recoloured(old, &scene, edges)) {
+            for part in parts {
+                let at = scene.bounds.origin() + part.origin() - scene.room.origin();
+                pixmap::upload(
+                    &self.display,
+                    &scene.part(part),
+                    edges,
+                    (self.id, at),
+                    self.context,
+                )?;
+            }
+            self.shown = Some((scene, edges));
+            return Ok(());
+        }
         let old_bounds = before.as_ref().map(|(old, _)| old.room);
         if old_bounds != Some(scene.room) {
             self.place(scene.room, old_bounds)?;
@@ -205,6 +223,18 @@ impl X11Overlay {
         }
         self.shown = Some((scene, edges));
         Ok(())
+    }
+
+    /// The parts to draw, if nothing but their colour has changed. A pet's frames come again, so
+    /// they are kept whole on the server instead.
+    fn recoloured(
+        &self,
+        before: &(Scene, Edges),
+        scene: &Scene,
+        edges: Edges,
+    ) -> Option<Vec<Rect>> {
+        let can_patch = self.layer != Layer::Pet && !self.is_damaged && before.1 == edges;
+        can_patch.then(|| recolouring::between(&before.0, scene))?
     }
 
     /// Applies the stacking mode. Call it when the window manager, or the order of its windows, may

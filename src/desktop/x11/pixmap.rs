@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use deskimp_core::model::geometry::Rect;
+use deskimp_core::model::geometry::{Point, Rect};
 use deskimp_core::model::scene::{CLICKABLE_ALPHA, Scene};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{
-    ConnectionExt, Gcontext, ImageFormat, ImageOrder, Pixmap, Rectangle,
+    ConnectionExt, Drawable, Gcontext, ImageFormat, ImageOrder, Pixmap, Rectangle,
 };
 
 use super::display::X11Display;
@@ -41,42 +41,46 @@ impl ServerPicture {
         let (width, height) = (scene.bounds.width.max(1) as u16, scene.bounds.height.max(1) as u16);
         let pixmap = *self.pixmap.insert(connection.generate_id()?);
         connection.create_pixmap(DEPTH, pixmap, *root, width, height)?;
-        self.upload(scene, pixmap, context)?;
+        upload(&self.display, scene, self.edges, (pixmap, Point::default()), context)?;
         Ok(pixmap)
     }
+}
 
-    /// Sends the pixels over the socket. Shared memory would need a reply, which would wake us.
-    fn upload(&self, scene: &Scene, pixmap: Pixmap, context: Gcontext) -> anyhow::Result<()> {
-        const REQUEST_HEADER: usize = 32;
-        let connection = &self.display.connection;
-        let low_byte_first = connection.setup().image_byte_order == ImageOrder::LSB_FIRST;
-        let mut pixels = cpu::render(scene, self.edges);
-        for pixel in &mut pixels {
-            let [red, green, blue, alpha] = *pixel;
-            *pixel =
-                if low_byte_first { [blue, green, red, alpha] } else { [alpha, red, green, blue] };
-        }
-        let width = scene.bounds.width.max(1) as usize;
-        let band_rows =
-            ((connection.maximum_request_bytes() - REQUEST_HEADER) / (width * 4)).max(1);
-        for (index, band) in pixels.chunks(band_rows * width).enumerate() {
-            let (rows, y) = ((band.len() / width) as u16, (index * band_rows) as i16);
-            let (format, bytes) = (ImageFormat::Z_PIXMAP, band.as_flattened());
-            connection.put_image(
-                format,
-                pixmap,
-                context,
-                width as u16,
-                rows,
-                0,
-                y,
-                0,
-                DEPTH,
-                bytes,
-            )?;
-        }
-        Ok(())
+/// Sends a Scene's pixels over the socket. Shared memory would need a reply, which would wake us.
+pub fn upload(
+    display: &X11Display,
+    scene: &Scene,
+    edges: Edges,
+    (drawable, at): (Drawable, Point),
+    context: Gcontext,
+) -> anyhow::Result<()> {
+    const REQUEST_HEADER: usize = 32;
+    let connection = &display.connection;
+    let low_byte_first = connection.setup().image_byte_order == ImageOrder::LSB_FIRST;
+    let mut pixels = cpu::render(scene, edges);
+    for pixel in &mut pixels {
+        let [red, green, blue, alpha] = *pixel;
+        *pixel = if low_byte_first { [blue, green, red, alpha] } else { [alpha, red, green, blue] };
     }
+    let width = scene.bounds.width.max(1) as usize;
+    let band_rows = ((connection.maximum_request_bytes() - REQUEST_HEADER) / (width * 4)).max(1);
+    for (index, band) in pixels.chunks(band_rows * width).enumerate() {
+        let (rows, y) = ((band.len() / width) as u16, (index * band_rows) as i16);
+        let (format, bytes) = (ImageFormat::Z_PIXMAP, band.as_flattened());
+        connection.put_image(
+            format,
+            drawable,
+            context,
+            width as u16,
+            rows,
+            at.x as i16,
+            at.y as i16 + y,
+            0,
+            DEPTH,
+            bytes,
+        )?;
+    }
+    Ok(())
 }
 
 pub fn rectangle(Rect { x, y, width, height }: Rect) -> Rectangle {

@@ -9,6 +9,7 @@ pub mod menu;
 pub mod monitor;
 pub mod posed;
 pub mod preferences;
+pub mod recolouring;
 pub mod scene;
 pub mod secrets;
 pub mod sprite;

@@ -176,6 +176,11 @@ impl Scene {
         Self::new(bounds, self.quads.iter().map(moved).collect())
     }
 
+    /// What shows in this part of the window, as a window of its own.
+    pub fn part(&self, part: Rect) -> Self {
+        self.reframed(Rect::at(self.bounds.origin() + part.origin(), part.size()))
+    }
+
     /// The same pictures in a window that fills [`Self::room`].
     pub fn in_room(&self) -> Self {
         self.reframed(self.room)

@@ -63,6 +63,19 @@ impl Sprite {
         Self { size: self.size, content: self.content, store }
     }
 
+    /// Copies `area` from an image of the same size. Returns `None`, and changes nothing, unless this
+    /// sprite holds its own pixels for all of that area.
+    pub fn overwrite(&mut self, area: Rect, image: &[Pixel]) -> Option<()> {
+        let Self { size, content, store: Store::Own(pixels) } = self else { return None };
+        content.intersection(area).filter(|&inside| inside == area)?;
+        for y in area.y..area.bottom() {
+            let from = &image[(y * size.width + area.x) as usize..][..area.width as usize];
+            let to = ((y - content.y) * content.width + area.x - content.x) as usize;
+            pixels[to..][..from.len()].copy_from_slice(from);
+        }
+        Some(())
+    }
+
     /// The size before trimming.
     pub fn size(&self) -> Size {
         self.size

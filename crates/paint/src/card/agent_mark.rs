@@ -2,7 +2,7 @@
 
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
 
-use crate::canvas::Canvas;
+use crate::canvas::Shapes;
 use crate::theme::Colour;
 
 /// The side of a mark, in logical pixels.
@@ -37,7 +37,7 @@ const BRACKETS: Drawing =
     &[&[(-2.5, -4.5), (-6.5, 0.0), (-2.5, 4.5)], &[(2.5, -4.5), (6.5, 0.0), (2.5, 4.5)]];
 const PROMPT: Drawing = &[&[(-5.5, -4.0), (-1.2, 0.0), (-5.5, 4.0)], &[(1.2, 4.5), (6.0, 4.5)]];
 
-pub fn paint(canvas: &mut Canvas, agent: &str, centre: Point, scale: f64) {
+pub fn paint(canvas: &mut impl Shapes, agent: &str, centre: Point, scale: f64) {
     let (colour, drawing): (Colour, Drawing) = match agent {
         "codex" => ([14, 148, 150, 255], BOOK),
         "claude" => ([208, 108, 60, 255], QUILL),

@@ -4,6 +4,7 @@ use deskimp_core::activity::card::{Button, ButtonAction, CardContent, Typeface};
 use deskimp_core::model::geometry::{Rect, Size};
 
 use super::CardBrush;
+use crate::canvas::Shapes;
 use crate::fonts::Style;
 use crate::theme::{Colour, mixed};
 
@@ -35,23 +36,23 @@ impl CardBrush<'_> {
         let radius = RADIUS * self.scale as f32;
         if button.is_focused {
             for (spread, colour) in [(self.px(3), theme.text), (self.px(1), theme.background)] {
-                self.canvas.fill(bounds.grown(spread), radius + spread as f32, colour);
+                self.drawing.fill(bounds.grown(spread), radius + spread as f32, colour);
             }
         }
-        self.canvas.fill(bounds, radius, fill);
+        self.drawing.fill(bounds, radius, fill);
         match button.action {
             _ if !button.is_in_header() => {
                 self.label(&button.label, Style::of(Typeface::Bold, self.scale), ink, bounds)
             }
             ButtonAction::Stop => {
                 let square = Rect::at(bounds.center(), Size::default()).grown(self.px(5));
-                self.canvas.fill(square, 2.5 * self.scale as f32, ink);
+                self.drawing.fill(square, 2.5 * self.scale as f32, ink);
             }
             _ => {
                 let head = [(-2.0, -5.5), (-6.0, -1.5), (-2.0, 2.5)];
                 let shaft = [(-6.0, -1.5), (1.5, -1.5), (4.2, -0.6), (5.7, 1.6), (6.0, 5.0)];
                 for line in [&head[..], &shaft] {
-                    self.canvas.stroke(bounds.center(), line, self.scale, ink);
+                    self.drawing.stroke(bounds.center(), line, self.scale, ink);
                 }
             }
         }

@@ -6,6 +6,7 @@ use deskimp_core::model::geometry::{Point, Rect};
 
 use super::{CardBrush, agent_mark, without_left, without_right};
 use crate::badge::paint_mark;
+use crate::canvas::Shapes;
 use crate::fonts::Style;
 
 const MARK: i32 = 28;
@@ -18,10 +19,10 @@ impl CardBrush<'_> {
         let centre = body.origin() + Point::new(self.px(PADDING + MARK / 2), self.px(28));
         let has_ended = content.id.is_some() && content.state == State::Idle;
         if has_ended {
-            self.canvas.disc(centre, self.px(MARK), theme.border);
-            self.canvas.stroke(centre, &[(-4.0, 0.0), (4.0, 0.0)], scale * 1.4, theme.faint_text);
+            self.drawing.disc(centre, self.px(MARK), theme.border);
+            self.drawing.stroke(centre, &[(-4.0, 0.0), (4.0, 0.0)], scale * 1.4, theme.faint_text);
         } else {
-            paint_mark(&mut self.canvas, content.state, centre, MARK, scale, theme);
+            paint_mark(&mut self.drawing, content.state, centre, MARK, scale, theme);
         }
         let [mut title, origin] = [0, 1].map(|index| {
             let (x, y) = (body.x + self.px(TEXT_START), body.y + self.px(9 + index * ROW));
@@ -30,7 +31,7 @@ impl CardBrush<'_> {
         if content.is_hovered {
             let centre = Point::new(body.right() - self.px(CLOSE_SIDE / 2 + 3), title.center().y);
             for slope in [-3.5, 3.5] {
-                self.canvas.stroke(
+                self.drawing.stroke(
                     centre,
                     &[(-3.5, -slope), (3.5, slope)],
                     scale,
@@ -57,7 +58,7 @@ impl CardBrush<'_> {
         if content.id.is_some() {
             row = self.state_label(content, row);
             let mark = Point::new(row.x + self.px(8 + agent_mark::SIDE / 2), row.center().y);
-            agent_mark::paint(&mut self.canvas, &content.agent, mark, self.scale);
+            agent_mark::paint(&mut self.drawing, &content.agent, mark, self.scale);
             row = without_left(row, self.px(8 + agent_mark::SIDE + 5));
         }
         let Some(checkout) = &content.checkout else {
@@ -69,7 +70,7 @@ impl CardBrush<'_> {
         let rest = self.text(&content.origin, small, faint, without_right(row, wanted));
         let fork = Point::new(rest.x + self.px(12), row.center().y);
         for line in [&[(-3.0, -5.5), (-3.0, 5.5)][..], &[(3.5, -4.5), (3.5, -1.5), (-3.0, 2.5)]] {
-            self.canvas.stroke(fork, line, self.scale * 0.75, faint);
+            self.drawing.stroke(fork, line, self.scale * 0.75, faint);
         }
         let left = rest.x + self.px(20);
         self.text(checkout, small, faint, Rect { x: left, width: row.right() - left, ..row });
@@ -91,7 +92,7 @@ impl CardBrush<'_> {
                 let pill = Rect { width, ..row };
                 let pill =
                     Rect { y: pill.y + self.px(1), height: pill.height - 2 * self.px(1), ..pill };
-                self.canvas.fill(pill, pill.height as f32, theme.state(State::Waiting));
+                self.drawing.fill(pill, pill.height as f32, theme.state(State::Waiting));
                 self.text(
                     name,
                     style,

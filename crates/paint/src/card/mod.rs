@@ -8,27 +8,21 @@ mod rows;
 use deskimp_core::activity::State;
 use deskimp_core::activity::card::{Card, CardContent, SHADOW};
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
-use deskimp_core::model::sprite::Sprite;
 
-use super::canvas::Canvas;
+use super::canvas::Shapes;
+use super::drawing::Drawing;
 use super::fonts::{Fonts, Style};
 use super::theme::{Colour, Theme, mixed};
 
 const RADIUS: f32 = 14.0;
 const SHADOW_COLOUR: [u8; 3] = [10, 6, 30];
 
-/// Paints a card. The image is larger than `size` by the shadow on every side.
-pub fn paint(
-    fonts: &mut Fonts,
-    card: &Card,
-    size: Size,
-    scale: f64,
-    theme: Theme,
-) -> Option<Sprite> {
+/// Lists what a card is made of. The drawing is larger than `size` by the shadow on every side.
+pub fn draw(fonts: &mut Fonts, card: &Card, size: Size, scale: f64, theme: Theme) -> Drawing {
     let shadow = scaled(SHADOW, scale);
     let body = Rect::at(Point::new(shadow, shadow), size);
-    let canvas = Canvas::new(body.grown(shadow).size())?;
-    let mut brush = CardBrush { canvas, fonts, body, scale, theme };
+    let drawing = Drawing::new(body.grown(shadow).size());
+    let mut brush = CardBrush { drawing, fonts, body, scale, theme };
     match card {
         Card::Thread(content) => {
             brush.panel(content);
@@ -43,14 +37,14 @@ pub fn paint(
             brush.text(&text, style, theme.faint_text, Rect { x, ..body });
         }
     }
-    brush.canvas.into_sprite()
+    brush.drawing
 }
 
-/// The canvas of one card, and all that is needed to draw on it.
+/// The drawing of one card, and all that is needed to draw on it.
 struct CardBrush<'a> {
-    canvas: Canvas,
+    drawing: Drawing,
     fonts: &'a mut Fonts,
-    /// The card without its shadow, in the canvas's pixels.
+    /// The card without its shadow, in the drawing's pixels.
     body: Rect,
     scale: f64,
     theme: Theme,
@@ -69,7 +63,7 @@ impl CardBrush<'_> {
             let layer = Rect { y: body.y + self.px(1), ..body }.grown(self.px(spread));
             let [red, green, blue] = SHADOW_COLOUR;
             let colour = [red, green, blue, (8 - spread) as u8];
-            self.canvas.fill(layer, radius + self.px(spread) as f32, colour);
+            self.drawing.fill(layer, radius + self.px(spread) as f32, colour);
         }
         let (state, hairline) = (theme.state(content.state), self.scale.max(1.0) as i32);
         let (border, line) = match content.state {
@@ -78,13 +72,15 @@ impl CardBrush<'_> {
             State::Failed => (mixed(theme.border, state, 0.6), hairline),
             _ => (theme.border, hairline),
         };
-        self.canvas.fill(body, radius, border);
-        self.canvas.fill(body.grown(-line), radius - line as f32, theme.background);
+        self.drawing.fill(body, radius, border);
+        self.drawing.fill(body.grown(-line), radius - line as f32, theme.background);
     }
 
     /// Draws text at the left of `area`, and returns the part of it that is left.
     fn text(&mut self, text: &str, style: Style, colour: Colour, area: Rect) -> Rect {
-        let taken = self.fonts.draw(&mut self.canvas, text, style, colour, area);
+        let line = self.fonts.line(text, style, area.size());
+        let taken = line.width;
+        self.drawing.text(line, colour, area.origin());
         without_left(area, taken)
     }
 

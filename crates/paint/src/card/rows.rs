@@ -8,6 +8,7 @@ use deskimp_core::activity::card::{
 use deskimp_core::model::geometry::{Point, Rect};
 
 use super::{CardBrush, without_left, without_right};
+use crate::canvas::Shapes;
 use crate::fonts::Style;
 use crate::theme::{Colour, mixed};
 
@@ -41,7 +42,7 @@ impl CardBrush<'_> {
         for run in placed.chunk_by(|a, b| is_code(a) && is_code(b)).filter(|run| is_code(&run[0])) {
             let (area, overhang) = (run[0].0.union(run[run.len() - 1].0), self.px(BOX_OVERHANG));
             let area = Rect { y: area.y - overhang, height: area.height + 2 * overhang, ..area };
-            self.canvas.fill(area, 6.0 * self.scale as f32, self.theme.well);
+            self.drawing.fill(area, 6.0 * self.scale as f32, self.theme.well);
         }
         let bold = Style::of(Typeface::Bold, self.scale);
         let topics = rows.iter().filter_map(|row| match row {
@@ -89,7 +90,7 @@ impl CardBrush<'_> {
             }
             CardRow::Rule => {
                 let line = Rect { y: area.center().y, height: self.scale.max(1.0) as i32, ..area };
-                self.canvas.fill(line, 0.0, mixed(theme.background, theme.border, 0.7));
+                self.drawing.fill(line, 0.0, mixed(theme.background, theme.border, 0.7));
             }
             CardRow::Gap => {}
         }
@@ -105,7 +106,7 @@ impl CardBrush<'_> {
                 &[(-4.0, -5.0), (-4.0, 1.5), (5.0, 1.5)][..],
                 &[(2.0, -1.5), (5.0, 1.5), (2.0, 4.5)],
             ] {
-                self.canvas.stroke(hook, line, self.scale * 0.7, faint);
+                self.drawing.stroke(hook, line, self.scale * 0.7, faint);
             }
             area = without_left(area, self.px(CardRow::INDENT));
         }
@@ -114,7 +115,7 @@ impl CardBrush<'_> {
         let rest = self.text(&shown, style, self.colour(tone), without_right(area, self.px(4)));
         if text.ends_with(' ') {
             let dot = Point::new(rest.x + self.px(4), area.center().y);
-            self.canvas.disc(dot, self.px(2), faint);
+            self.drawing.disc(dot, self.px(2), faint);
         }
     }
 
@@ -150,10 +151,10 @@ impl CardBrush<'_> {
     /// Draws a bar at the left of `area`, and returns the part of it that is left.
     fn bar(&mut self, share: f32, width: i32, colour: Colour, area: Rect) -> Rect {
         let track = Rect::new(area.x, area.center().y - self.px(2), self.px(width), self.px(5));
-        self.canvas.fill(track, track.height as f32, self.theme.border);
+        self.drawing.fill(track, track.height as f32, self.theme.border);
         if share > 0.0 {
             let width = ((track.width as f32 * share) as i32).max(track.height);
-            self.canvas.fill(Rect { width, ..track }, track.height as f32, colour);
+            self.drawing.fill(Rect { width, ..track }, track.height as f32, colour);
         }
         without_left(area, self.px(width + 8))
     }
@@ -162,9 +163,9 @@ impl CardBrush<'_> {
         let track = Rect::new(self.body.right() - self.px(9), top, self.px(4), bottom - top);
         let length = (track.height * shown as i32 / total as i32).max(self.px(16));
         let y = top + (track.height - length) * first as i32 / (total - shown) as i32;
-        self.canvas.fill(track, track.width as f32, self.theme.well);
+        self.drawing.fill(track, track.width as f32, self.theme.well);
         let thumb = Rect { y, height: length, ..track };
-        self.canvas.fill(thumb, track.width as f32, self.theme.faint_text);
+        self.drawing.fill(thumb, track.width as f32, self.theme.faint_text);
     }
 
     fn colour(&self, tone: Tone) -> Colour {

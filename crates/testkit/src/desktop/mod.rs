@@ -165,7 +165,13 @@ impl Desk {
         test_pet::write_v2(&self.home.pet("swatch"), TINT);
         self.launch();
         self.wait_for_row(CORNER, 0);
-        assert_eq!(self.home.json("status")["renderer"], self.renderer, "{}", self.log());
+        self.wait_for_renderer(self.renderer);
+    }
+
+    /// The CPU draws until a driver has started.
+    #[track_caller]
+    pub fn wait_for_renderer(&self, name: &str) {
+        wait_for(&format!("the {name} draws"), || self.home.json("status")["renderer"] == name);
     }
 
     pub fn quit(&mut self) {

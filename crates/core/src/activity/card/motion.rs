@@ -10,7 +10,7 @@ const MOVE_LASTS: Duration = Duration::from_millis(180);
 const BETWEEN_FRAMES: Duration = Duration::from_millis(16);
 
 /// What stays the same about a card while it moves. An open card fades in over the closed one.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum CardKey {
     Thread(ThreadId, bool),
     Tip(String),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_core::model::text::one_line;
-use deskimp_paint::canvas::Canvas;
+use deskimp_paint::canvas::{Canvas, Shapes};
 use deskimp_paint::fonts::Fonts;
 use deskimp_paint::theme::Colour;
 use image::RgbaImage;

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use deskimp_core::model::geometry::Point;
+use deskimp_paint::canvas::Shapes;
 use deskimp_paint::theme::Colour;
 
 use super::BACKGROUND;

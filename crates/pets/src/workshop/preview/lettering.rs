@@ -1,7 +1,7 @@
 //! Text in the system's fonts, or in capitals of our own on a machine that has none.
 
 use deskimp_core::model::geometry::{Point, Rect, Size};
-use deskimp_paint::canvas::Canvas;
+use deskimp_paint::canvas::{Canvas, Shapes};
 use deskimp_paint::fonts::{Fonts, Style};
 use deskimp_paint::theme::Colour;
 
