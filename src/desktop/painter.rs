@@ -90,7 +90,8 @@ impl<S: DrawTarget> Painter<S> {
         F: FnOnce() -> anyhow::Result<S> + Send + 'static,
     {
         let mut painter = Self::cpu("");
-        (painter.gpu, painter.prepare) = (Gpu::Unused, Some(Box::new(move || Box::new(prepare()))));
+        painter.gpu = Gpu::Unused;
+        painter.prepare = Some(Box::new(move || Box::new(prepare())));
         painter
     }
 

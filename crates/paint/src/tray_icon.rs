@@ -5,7 +5,7 @@ use deskimp_core::model::geometry::{Point, Size};
 use deskimp_core::model::sprite::{Sprite, over, premultiplied, times};
 
 use super::badge::paint_mark;
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Shapes};
 use super::theme::Theme;
 
 /// The mark's width, and that of the clear gap around it, as shares of the icon's width. A smaller
