@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use deskimp_core::alerts::{LONGEST_QUIET, QuietPeriod, Sound};
 use deskimp_core::protocol::Request;
 use deskimp_os::process;
+use deskimp_relay::arguments::state_value;
 use jiff::{Span, SpanRelativeTo};
 
 use crate::desktop;
@@ -38,7 +39,7 @@ pub fn play(SoundArguments { state, as_alert }: SoundArguments) -> anyhow::Resul
 }
 
 fn sound_parser() -> impl TypedValueParser<Value = Sound> {
-    PossibleValuesParser::new(Sound::ALL.map(Sound::name))
+    PossibleValuesParser::new(Sound::ALL.map(Sound::state).map(state_value))
         .try_map(|name| Sound::named(&name).ok_or("no such sound"))
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Context;
 use deskimp_agents::hooks;
-use deskimp_core::activity::State;
+use deskimp_core::activity::{State, StateWords, list_counts};
 use deskimp_core::model::text::one_line;
 use deskimp_core::protocol::{Request, Status};
 use deskimp_os::background;
@@ -49,8 +49,10 @@ pub fn watch(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
 /// Counts the activities in each state, as in "1 waiting, 2 working".
 fn summary(status: &Status) -> String {
     let groups = status.activities.chunk_by(|a, b| a.state == b.state);
-    let counts = groups.map(|group| format!("{} {}", group.len(), group[0].state.name()));
-    counts.reduce(|all, one| format!("{all}, {one}")).unwrap_or_else(|| State::Idle.name().into())
+    match list_counts(groups.map(|group| (group[0].state, group.len()))) {
+        counts if counts.is_empty() => State::Idle.words().word.into(),
+        counts => counts,
+    }
 }
 
 pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<()> {
@@ -71,19 +73,15 @@ pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
         out,
         "{}: {}, {shown}, {size} px at {x},{y}, drawn by the {renderer}",
         one_line(&pet, 255),
-        state.name()
+        state.words().word
     )?;
     super::alerts::print_quiet(out, status.quiet_until)?;
     for activity in activities {
+        let word = StateWords::of(activity.state, activity.message.as_deref()).word;
         let details: Vec<_> =
             [activity.project, activity.title, activity.message].into_iter().flatten().collect();
-        let line = format!(
-            "  {:8} {} ({})  {}",
-            activity.state.name(),
-            activity.id,
-            activity.agent,
-            details.join(" · ")
-        );
+        let line =
+            format!("  {word:8} {} ({})  {}", activity.id, activity.agent, details.join(" · "));
         writeln!(out, "{}", line.trim_end())?;
     }
     writeln!(out, "Sources:")?;

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use deskimp_core::activity::State;
 use deskimp_core::behavior::gaze::Gaze;
 use deskimp_core::model::geometry::{self, Point};
 use deskimp_pets::pet::row::Row;
@@ -15,11 +16,11 @@ use crate::ui::theme::{self, Palette};
 use crate::ui::widgets;
 
 const STATES: [(Row, &str); 9] = [
-    (Row::Idle, "Idle"),
-    (Row::Working, "Working"),
-    (Row::Waiting, "Waiting"),
-    (Row::Review, "Review"),
-    (Row::Failed, "Failed"),
+    (Row::Idle, State::Idle.words().label),
+    (Row::Working, State::Working.words().label),
+    (Row::Waiting, State::Waiting.words().label),
+    (Row::Review, State::Review.words().label),
+    (Row::Failed, State::Failed.words().label),
     (Row::Waving, "Waving"),
     (Row::Jumping, "Jumping"),
     (Row::RunningLeft, "Run left"),

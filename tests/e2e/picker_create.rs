@@ -36,9 +36,9 @@ fn wait_long_for(window: &WindowUnderTest, words: &str) {
 }
 
 #[track_caller]
-fn wait_until_done(window: &WindowUnderTest, titles: &[&str]) {
+fn wait_until_ready(window: &WindowUnderTest, titles: &[&str]) {
     for title in titles {
-        wait_long_for(window, &format!("{title}: Done"));
+        wait_long_for(window, &format!("{title}: Ready"));
     }
 }
 
@@ -69,10 +69,10 @@ fn a_described_pet_is_drawn_resumed_and_installed(mut desk: Desk) {
         window.find("What should change").is_some_and(|field| field.text.is_empty())
     });
     desk.click_on(&window, "Keep it");
-    wait_until_done(&window, &["Idle", "Run left", "Failed", "Working", "Review"]);
+    wait_until_ready(&window, &["Idle", "Run left", "Failed", "Working", "Done"]);
     window.wait_for("Waving: Trying again…");
     wait_for("the pet works", || state() == "working");
-    let tile = window.wait_for("Run right: Done").area;
+    let tile = window.wait_for("Run right: Ready").area;
     let middle = Rect::new(tile.center().x - 40, tile.y + 30, 80, 80);
     let first = desk.screen.pixels(middle);
     wait_for("the row plays", || desk.screen.pixels(middle) != first);
@@ -94,7 +94,7 @@ fn a_described_pet_is_drawn_resumed_and_installed(mut desk: Desk) {
     let window = open(&desk);
     wait_long_for(&window, "v1");
     desk.click_on(&window, "Draw 2 more");
-    wait_until_done(&window, &["Look right", "Look left"]);
+    wait_until_ready(&window, &["Look right", "Look left"]);
     wait_long_for(&window, "v2");
     assert_eq!((window.unnamed(), artist.orders("idle").len()), (vec![], 1));
     assert!(!desk.home.pet("fox").exists());
@@ -113,20 +113,20 @@ fn dropped_strips_make_a_pet_without_codex(mut desk: Desk) {
     desk.home.environment.push(("PATH", path));
     window.wait_for_text("Codex was not found");
     drop_picture(&desk, "download.png", "character");
-    window.wait_for("Character: Done");
+    window.wait_for("Character: Ready");
     wait_for("the next tile is picked", || window.wait_for("Idle: 6 poses").checked);
     desk.click_on(&window, "Waving: 4 poses");
     wait_for("it is picked", || window.wait_for("Waving: 4 poses").checked);
     drop_picture(&desk, "download (1).png", "failed");
     window.wait_for_text("can't be the waving strip");
     drop_picture(&desk, "download (2).png", "waving");
-    window.wait_for("Waving: Done");
+    window.wait_for("Waving: Ready");
     drop_picture(&desk, "idle.png", "idle");
-    window.wait_for("Idle: Done");
+    window.wait_for("Idle: Ready");
 
     // A picture that is saved in the draft's folder counts too.
     desk.home.write(".local/state/deskimp/drafts/1/review.png", picture("review"));
-    window.wait_for("Review: Done");
+    window.wait_for("Done: Ready");
     for (name, _) in &STRIPS[1..8] {
         desk.home.write(&format!("run/decoded/{name}.png"), picture(name));
     }

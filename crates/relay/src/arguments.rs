@@ -2,23 +2,23 @@
 
 use std::ffi::OsString;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use deskimp_agents::hooks::HookAgent;
 use deskimp_core::activity::State;
 use deskimp_core::agents::{self, AGENTS};
 use deskimp_os::terminal;
 
-/// Tell the running pet what a script or agent is doing; "idle" ends the activity
+/// Tell the running pet what a script or agent is doing
 ///
-/// Working and waiting last until the next report with the same id. Review and failed also end
-/// once they are seen.
+/// Working and waiting last until the next report with the same id. Done and failed also end
+/// once they are seen. Idle ends the activity.
 #[derive(Args)]
 #[command(after_help = "Example:
   deskimp state working --id deploy --title \"Deploy the shop\"
   deskimp state failed --id deploy --message \"The disk is full\"")]
 pub struct StateArguments {
-    /// "waiting" needs the user, and "review" is done
+    /// "review", as JSON calls it, is the same as "done"
     #[arg(value_parser = state_parser(), ignore_case = true)]
     pub state: State,
     /// Tells this activity from others [default: default]
@@ -53,7 +53,9 @@ pub struct ExecArguments {
     pub command: Vec<OsString>,
 }
 
-/// Pass on an agent's event from standard input. The hooks run this; it always exits 0
+/// Pass on an agent's event from standard input
+///
+/// The hooks run this. It always exits 0.
 #[derive(Args)]
 pub struct HookArguments {
     #[arg(help = agents::one_of(HookAgent::ALL.map(HookAgent::name)))]
@@ -93,11 +95,13 @@ pub fn agent_parser() -> PossibleValuesParser {
     PossibleValuesParser::new(names)
 }
 
+/// A state as an argument. Help shows its word, and its name in JSON is taken too.
+pub fn state_value(state: State) -> PossibleValue {
+    PossibleValue::new(state.words().word).alias(state.name())
+}
+
 fn state_parser() -> impl TypedValueParser<Value = State> {
-    PossibleValuesParser::new(State::ALL.map(State::name)).try_map(|name| {
-        State::ALL
-            .into_iter()
-            .find(|state| state.name().eq_ignore_ascii_case(&name))
-            .ok_or("no such state")
+    PossibleValuesParser::new(State::ALL.map(state_value)).try_map(|name| {
+        State::ALL.into_iter().find(|state| state.is_called(&name)).ok_or("no such state")
     })
 }

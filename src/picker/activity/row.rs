@@ -1,9 +1,8 @@
 //! One thread or result in the list.
 
-use deskimp_core::activity::State;
 use deskimp_core::activity::kept::KeptThread;
+use deskimp_core::activity::{State, StateWords};
 use deskimp_core::agents;
-use deskimp_core::behavior::menu::state_label;
 use deskimp_core::protocol::OverviewEntry;
 use deskimp_paint::theme::{Colour, Theme};
 use egui::text::{LayoutJob, TextWrapping};
@@ -32,7 +31,7 @@ pub fn origin(thread: &KeptThread) -> Vec<&str> {
 }
 
 pub fn state(thread: &KeptThread) -> &'static str {
-    state_label(thread.state, thread.message.as_deref())
+    StateWords::of(thread.state, thread.message.as_deref()).label
 }
 
 pub fn is_unseen(thread: &KeptThread) -> bool {

@@ -147,7 +147,7 @@ fn caption(subject: Subject, slot: &Slot, palette: Palette) -> (String, Color32)
         (Status::Drawing, _) => ("Drawing…", palette.accent_text),
         (Status::Redrawing, _) => ("Trying again…", palette.accent_text),
         (Status::Unapproved, _) => ("Like it?", palette.accent_text),
-        (Status::Done, _) if slot.faults.is_empty() => ("Done", palette.good),
+        (Status::Done, _) if slot.faults.is_empty() => ("Ready", palette.good),
         (Status::Done, _) if slot.reel.is_none() => ("Can't be used", palette.bad),
         (Status::Done, _) => ("Has a flaw", palette.warn),
     };

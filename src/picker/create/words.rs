@@ -1,5 +1,6 @@
 //! The Create page's wording.
 
+use deskimp_core::activity::State;
 use deskimp_pets::pet::row::Row;
 use deskimp_pets::workshop::draw::{Cost, Subject};
 use deskimp_pets::workshop::hatch::{Strip, prompts};
@@ -48,15 +49,15 @@ pub fn purpose(strip: Strip) -> &'static str {
 
 fn about(strip: Strip) -> (&'static str, &'static str) {
     match strip {
-        Strip::Row(Row::Idle) => ("Idle", "While nothing happens"),
+        Strip::Row(Row::Idle) => (State::Idle.words().label, "While nothing happens"),
         Strip::Row(Row::RunningRight) => ("Run right", "While you drag it right"),
         Strip::Row(Row::RunningLeft) => ("Run left", "While you drag it left"),
         Strip::Row(Row::Waving) => ("Waving", "To say hello"),
         Strip::Row(Row::Jumping) => ("Jumping", "For joy"),
-        Strip::Row(Row::Failed) => ("Failed", "When an agent fails"),
-        Strip::Row(Row::Waiting) => ("Waiting", "When an agent needs you"),
-        Strip::Row(Row::Working) => ("Working", "While an agent works"),
-        Strip::Row(Row::Review) => ("Review", "When an agent is done"),
+        Strip::Row(Row::Failed) => (State::Failed.words().label, "When an agent fails"),
+        Strip::Row(Row::Waiting) => (State::Waiting.words().label, "When an agent waits for you"),
+        Strip::Row(Row::Working) => (State::Working.words().label, "While an agent works"),
+        Strip::Row(Row::Review) => (State::Review.words().label, "When an agent is done"),
         Strip::GazeRight => ("Look right", "To follow the pointer"),
         Strip::GazeLeft => ("Look left", "To follow the pointer"),
     }

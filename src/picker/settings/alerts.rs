@@ -25,12 +25,11 @@ impl SettingsForm {
     }
 
     fn sound_row(&mut self, ui: &mut Ui, sound: Sound, chosen: &[Sound]) {
-        let (title, explanation) = match sound {
-            Sound::Waiting => {
-                ("Sound for a wait", "When an agent needs you, and again after five minutes.")
-            }
-            Sound::Failed => ("Sound for a failure", "When an agent or a command fails."),
-            Sound::Review => ("Sound for finished work", "When an agent ends its turn."),
+        let title = &format!("Sound when {}", sound.state().words().word);
+        let explanation = match sound {
+            Sound::Waiting => "When an agent waits for you, and again after five minutes.",
+            Sound::Failed => "When an agent or a command fails.",
+            Sound::Review => "When an agent ends its turn.",
         };
         let mut is_on = chosen.contains(&sound);
         widgets::row(ui, title, explanation, |ui| {

@@ -59,10 +59,10 @@ fn a_notification_leads_to_its_thread_and_is_withdrawn(mut desk: Desk) {
         UnixStream::connect(desk.home.path(".local/state/deskimp/control.sock")).unwrap();
     writeln!(socket, "{report}").unwrap();
     assert!(BufReader::new(socket).lines().next().unwrap().unwrap().contains("true"));
-    dunst.wait_for_text(["Codex needs you", "Click to go there"]);
+    dunst.wait_for_text(["Codex is waiting", "Click to go there"]);
 
     desk.home.configure("notification_text = true");
-    dunst.wait_for_text(["Codex needs you", "&lt;b&gt;Till&lt;/b&gt; · shop\na &amp;&amp; b"]);
+    dunst.wait_for_text(["Codex is waiting", "&lt;b&gt;Till&lt;/b&gt; · shop\na &amp;&amp; b"]);
     let banner = until("it is on screen", || desk.screen.extent(BOUNDS, Dunst::is_background));
     desk.click(banner.center(), 1);
     wait_for("the click leads to the terminal", || desk.active_window() == window);
@@ -70,7 +70,7 @@ fn a_notification_leads_to_its_thread_and_is_withdrawn(mut desk: Desk) {
     assert_eq!(desk.home.json("status")["visible"], false);
 
     desk.home.run(&["state", "waiting", "--id", "moves on"]);
-    dunst.wait_for_text(["Script needs you", "Click to go there"]);
+    dunst.wait_for_text(["Script is waiting", "Click to go there"]);
     desk.home.run(&["state", "working", "--id", "moves on"]);
     dunst.wait_for_count(0);
     wait_until_alerts_are_gone(&desk);
@@ -140,7 +140,7 @@ fn absent_and_hung_servers_do_not_hold_up_the_pet(mut desk: Desk) {
 fn the_settings_page_plays_and_chooses_sounds(desk: Desk) {
     let speaker = Speaker::start(&desk.home);
     let window = desk.open(&["pets", "--page", "settings"]);
-    for name in ["Sound for finished work", "Play the sound for finished work", "Notifications"] {
+    for name in ["Sound when done", "Play the sound when done", "Notifications"] {
         desk.tab_to(&window, name);
         desk.xdotool("key space");
     }
@@ -179,9 +179,9 @@ fn the_tray_shows_the_state(mut desk: Desk) {
     wait_for("the icon is plain", || has(is_red) && !has(is_amber));
     desk.home.run(&["state", "waiting", "--title", "R&D"]);
     wait_for("the icon has the mark", || has(is_amber));
-    wait_for_tooltip(["deskimp: 1 waiting", "Script needs you: R&amp;D"]);
+    wait_for_tooltip(["deskimp: 1 waiting", "Script is waiting: R&amp;D"]);
     desk.home.configure("privacy = true");
-    wait_for_tooltip(["deskimp: 1 waiting", "Script needs you"]);
+    wait_for_tooltip(["deskimp: 1 waiting", "Script is waiting"]);
     desk.home.run(&["state", "idle"]);
     desk.home.run(&["quiet", "1h"]);
     wait_for_tooltip(["deskimp (quiet)", ""]);

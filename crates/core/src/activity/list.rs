@@ -192,7 +192,8 @@ impl ActivityList {
 
     /// What the limit has pushed out, as a line for `status`.
     pub fn overflow(&self) -> Option<Diagnostic> {
-        let counts = self.dropped.iter().map(|(state, count)| format!("{count} {}", state.name()));
+        let counts =
+            self.dropped.iter().map(|(state, count)| format!("{count} {}", state.words().word));
         let counts = counts.reduce(|all, one| format!("{all}, {one}"))?;
         let detail = format!("at most {MAX_ACTIVITIES} are kept, so these were dropped: {counts}");
         Some(Diagnostic::missing("activities", detail))
@@ -277,8 +278,10 @@ impl ActivityList {
                 Ok(())
             }
             Some(position) => {
-                let state = self.activities[position].state.name();
-                Err(format!("{id:?} is still {state}; only review and failed can be dismissed"))
+                let state = self.activities[position].state.words().word;
+                Err(format!(
+                    "{id:?} is still {state}; only what is done or failed can be dismissed"
+                ))
             }
         }
     }

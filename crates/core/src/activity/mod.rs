@@ -10,6 +10,7 @@ pub mod markdown;
 mod subject;
 mod thread_id;
 pub mod window;
+mod words;
 
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,7 @@ pub use self::last_words::{is_question, last_words};
 pub use self::list::{AWAY_AFTER, ActivityList, FocusObservation, MAX_ACTIVITIES};
 pub use self::subject::{ChangeKind, Choice, FileChange, LONGEST_SUBJECT, Question, Subject};
 pub use self::thread_id::{Host, ThreadId};
+pub use self::words::{StateWords, list_counts};
 use crate::model::diagnostic::Diagnostic;
 use crate::model::location::SessionLocation;
 use crate::model::text::one_line;
@@ -36,6 +38,7 @@ pub enum State {
     /// It was working or waiting on a remote whose link has been lost since. Nobody reports this.
     Unreachable,
     Working,
+    /// People read this as "done". The name is that of the pet format's row.
     Review,
     Failed,
     Waiting,
@@ -46,6 +49,7 @@ impl State {
     pub const ALL: [Self; 5] =
         [Self::Idle, Self::Working, Self::Waiting, Self::Review, Self::Failed];
 
+    /// Its name in JSON and in the settings. People read [`State::words`].
     pub fn name(self) -> &'static str {
         match self {
             Self::Idle => "idle",
@@ -179,6 +183,10 @@ pub struct Activity {
 impl Activity {
     pub fn is_seen(&self) -> bool {
         self.leaves_at.is_some()
+    }
+
+    pub fn words(&self) -> StateWords {
+        StateWords::of(self.state, self.message.as_deref())
     }
 
     /// Whether there is a window to look for on this computer.

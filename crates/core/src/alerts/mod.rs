@@ -11,7 +11,7 @@ pub use self::quiet::{LONGEST_QUIET, QuietPeriod, quiet_menu};
 pub use self::schedule::{Alert, AlertContext, AlertSchedule};
 pub use self::sound::{SAMPLE_RATE, Sound};
 pub use self::tray::TrayStatus;
-use crate::activity::{Activity, State, is_question};
+use crate::activity::{Activity, State};
 
 /// The states that can make an alert, the most important first.
 const NEWS: [State; 3] = [State::Waiting, State::Failed, State::Review];
@@ -35,24 +35,10 @@ impl Default for AlertSettings {
 
 /// Says what an activity's agent is doing, without any of the thread's text.
 fn headline(activity: &Activity) -> String {
-    let verb = match activity.state {
-        State::Waiting => "needs you",
-        State::Failed => "failed",
-        State::Review if activity.message.as_deref().is_some_and(is_question) => "has a question",
-        State::Review => "is done",
-        State::Unreachable => "can’t be reached",
-        State::Working | State::Idle => "is working",
-    };
+    let verb = activity.words().phrase;
     let agent = crate::agents::label(&activity.agent);
     match activity.id.host.name() {
         Some(host) => format!("{agent} on {host} {verb}"),
         None => format!("{agent} {verb}"),
     }
-}
-
-/// Lists the counts that are not zero, as in "1 waiting, 2 done".
-fn list_counts(counts: impl IntoIterator<Item = (State, usize)>) -> String {
-    let word = |state: State| if state == State::Review { "done" } else { state.name() };
-    let counts = counts.into_iter().filter(|&(_, count)| count > 0);
-    counts.map(|(state, count)| format!("{count} {}", word(state))).collect::<Vec<_>>().join(", ")
 }

@@ -1,7 +1,7 @@
 //! What a notification says.
 
-use super::{NEWS, headline, list_counts};
-use crate::activity::{Activity, State, ThreadId};
+use super::{NEWS, headline};
+use crate::activity::{Activity, State, ThreadId, list_counts};
 
 /// The one system notification that the pet may have. Its text is plain, never markup.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -43,7 +43,7 @@ impl Sound {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|sound| sound.name().eq_ignore_ascii_case(name.trim()))
+        Self::ALL.into_iter().find(|sound| sound.state().is_called(name.trim()))
     }
 
     /// Each note's start in seconds, pitch in hertz, and level.

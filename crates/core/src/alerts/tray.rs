@@ -1,7 +1,7 @@
 //! What the tray's icon and tooltip show.
 
-use super::{headline, list_counts};
-use crate::activity::{ActivityList, State};
+use super::headline;
+use crate::activity::{ActivityList, State, list_counts};
 use crate::model::text::shortened;
 
 const STATES: [State; 5] =

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::activity::{Activity, ActivityList, State, is_question};
+use crate::activity::{Activity, ActivityList, State};
 use crate::model::hotkey::Hotkey;
 use crate::model::menu::{Action, AppWindowKind, Item, Kind, Menu, Resize};
 use crate::model::preferences::DEFAULT_WIDTH;
@@ -43,21 +43,8 @@ pub fn thread_items(activities: &ActivityList, is_private: bool) -> Vec<Item> {
     items
 }
 
-/// What a list of threads calls a state. A finish that ends on a question is not called done.
-pub fn state_label(state: State, message: Option<&str>) -> &'static str {
-    match state {
-        State::Idle => "Idle",
-        State::Unreachable => "Unknown",
-        State::Working => "Working",
-        State::Waiting => "Needs you",
-        State::Review if message.is_some_and(is_question) => "Asks",
-        State::Review => "Done",
-        State::Failed => "Failed",
-    }
-}
-
 fn thread_label(activity: &Activity, is_private: bool) -> String {
-    let state = state_label(activity.state, activity.message.as_deref());
+    let state = activity.words().label;
     let title = activity.title.as_deref().filter(|_| !is_private);
     let title = one_line(title.unwrap_or(crate::agents::label(&activity.agent)), LONGEST_TITLE);
     let project = activity.project.as_deref().map(|it| one_line(it, LONGEST_PROJECT));

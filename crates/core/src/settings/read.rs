@@ -62,7 +62,7 @@ pub fn sounds(value: &Value) -> Result<Vec<Sound>, String> {
         (_, Some(false)) => Some(Vec::new()),
         (single, None) => one(single).map(|sound| vec![sound]),
     };
-    let listed = listed.ok_or(r#"write a list of "waiting", "failed" and "review", or "off""#)?;
+    let listed = listed.ok_or(r#"write a list of "waiting", "failed" and "done", or "off""#)?;
     Ok(Sound::ALL.into_iter().filter(|sound| listed.contains(sound)).collect())
 }
 

@@ -241,7 +241,7 @@ settings_table! {
     }
     Sounds(Vec<Sound>) {
         key: "sounds",
-        description: r#"The states that make a sound: any of "waiting", "failed" and "review""#,
+        description: r#"The states that make a sound: any of "waiting", "failed" and "done" (or "review")"#,
         example: r#"["waiting", "failed"]"#,
         field: alerts.sounds,
         read: read::sounds,
@@ -289,7 +289,7 @@ settings_table! {
     }
     ClearAfter(Duration) {
         key: "clear_after_minutes",
-        description: "How long finished work waits to be seen",
+        description: "How long done and failed work stays, if it is not seen",
         example: "60",
         field: preferences.clear_after,
         read: |value| read::minutes_in(value, CLEAR_AFTER_MINUTES),

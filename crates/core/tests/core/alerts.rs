@@ -250,7 +250,7 @@ fn a_burst_makes_one_alert_and_the_next_burst_makes_its_own() {
         alerts.retain(|alert| *alert != "revise");
         assert_eq!(alerts, ["waiting", "notify"]);
     }
-    assert_eq!(pet.text(), ["Claude Code needs you", "Also 7 waiting, 8 failed"]);
+    assert_eq!(pet.text(), ["Claude Code is waiting", "Also 7 waiting, 8 failed"]);
 }
 
 #[test]
@@ -332,7 +332,7 @@ fn the_notification_follows_its_threads_as_they_move_on_are_seen_or_expire() {
         pet.report(id, state);
     }
     assert_eq!(pet.wait(1000), ["notify"]);
-    assert_eq!(pet.text(), ["Claude Code needs you", "Also 1 failed, 1 done"]);
+    assert_eq!(pet.text(), ["Claude Code is waiting", "Also 1 failed, 1 done"]);
     pet.report("a", State::Working);
     assert_eq!(pet.text(), ["Claude Code failed", "Also 1 done"]);
     pet.look_at(Some("b"));
@@ -348,10 +348,10 @@ fn thread_text_is_opt_in_and_privacy_takes_it_back() {
     pet.report("a", State::Waiting);
     pet.wait(1000);
     assert_eq!(pet.text()[1], "Fix the till · shop\nRun: make");
-    assert_eq!(pet.tray.detail.as_deref(), Some("Claude Code needs you: Fix the till"));
+    assert_eq!(pet.tray.detail.as_deref(), Some("Claude Code is waiting: Fix the till"));
     pet.configure("notification_text = true\nprivacy = true");
     assert_eq!(pet.text()[1], "Click to go there");
-    assert_eq!(pet.tray.detail.as_deref(), Some("Claude Code needs you"));
+    assert_eq!(pet.tray.detail.as_deref(), Some("Claude Code is waiting"));
 }
 
 #[test]

@@ -289,7 +289,7 @@ fn the_menu_lists_threads_first_and_does_not_change_with_tool_calls() {
     run.wait(1);
     assert_eq!(
         run.first_rows(),
-        ["Needs you: Title c", "Asks: Title b", "Working: Title a", "Dismiss all"]
+        ["Waiting: Title c", "Asks: Title b", "Working: Title a", "Dismiss all"]
     );
     let built = run.menus.len();
     for call in 0..20 {
@@ -302,7 +302,7 @@ fn the_menu_lists_threads_first_and_does_not_change_with_tool_calls() {
     run.handle(Event::Input(Input::Chose(go)));
     assert_eq!((&run.visited[..], run.listed()), (&["b".to_owned()][..], vec!["c", "a"]));
     run.hide_text();
-    assert_eq!(run.first_rows(), ["Needs you: Codex", "Working: Codex"]);
+    assert_eq!(run.first_rows(), ["Waiting: Codex", "Working: Codex"]);
 
     let built = run.menus.len();
     (0..300).for_each(|n| run.report(&n.to_string(), State::Failed, ""));

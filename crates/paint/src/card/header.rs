@@ -1,7 +1,7 @@
 //! The top of a card: its state, title, clock and origin.
 
-use deskimp_core::activity::State;
 use deskimp_core::activity::card::{CLOSE_SIDE, CardContent, PADDING};
+use deskimp_core::activity::{State, StateWords};
 use deskimp_core::model::geometry::{Point, Rect};
 
 use super::{CardBrush, agent_mark, without_left, without_right};
@@ -78,15 +78,12 @@ impl CardBrush<'_> {
     /// A wait's label is a filled pill. Returns the rest of the row.
     fn state_label(&mut self, content: &CardContent, row: Rect) -> Rect {
         let (theme, style) = (self.theme, Style::bold(11.5, self.scale));
-        let (name, colour) = match content.state {
-            State::Idle => ("Ended", theme.faint_text),
-            State::Unreachable => ("Unknown", theme.faint_text),
-            State::Working => ("Working", theme.state_text(State::Working)),
-            State::Review if content.asks => ("Asks", theme.state_text(State::Review)),
-            State::Review => ("Done", theme.state_text(State::Review)),
-            State::Failed => ("Failed", theme.state_text(State::Failed)),
+        let name = if content.asks { StateWords::ASKS } else { content.state.words() }.label;
+        let colour = match content.state {
+            State::Idle | State::Unreachable => theme.faint_text,
+            State::Working | State::Review | State::Failed => theme.state_text(content.state),
             State::Waiting => {
-                let (name, style) = ("Needs you", Style::bold(10.5, self.scale));
+                let style = Style::bold(10.5, self.scale);
                 let width = self.fonts.width(name, style) + self.px(14);
                 let pill = Rect { width, ..row };
                 let pill =

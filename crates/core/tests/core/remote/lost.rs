@@ -19,14 +19,14 @@ fn a_thread_names_its_host_on_its_card_in_the_status_the_menu_and_a_notification
     assert_eq!(pet.card("a").1.origin, "box:shop");
     assert_eq!(pet.rig.core.status(pet.rig.now).activities[0].host.as_deref(), Some("box"));
     let items = thread_items(pet.rig.core.behavior().activities(), false);
-    assert_eq!(items[0].label, "Needs you: Fix it · box:shop");
+    assert_eq!(items[0].label, "Waiting: Fix it · box:shop");
     pet.rig.request(json!({"command": "hide"}));
     pet.wait(5 * SECOND);
     let summaries = pet.take(|effect| match effect {
         Effect::Alert(Alert::Notify(notification)) => Some(notification.summary.clone()),
         _ => None,
     });
-    assert_eq!(summaries, ["Codex on box needs you"]);
+    assert_eq!(summaries, ["Codex on box is waiting"]);
 }
 
 #[test]

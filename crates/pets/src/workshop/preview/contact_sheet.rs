@@ -115,10 +115,10 @@ fn purpose(row: Row) -> &'static str {
         Row::RunningLeft => "dragged left",
         Row::Waving => "a greeting",
         Row::Jumping => "under the pointer",
-        Row::Failed => "something went wrong",
-        Row::Waiting => "an agent needs you",
+        Row::Failed => "an agent failed",
+        Row::Waiting => "an agent is waiting",
         Row::Working => "an agent is working",
-        Row::Review => "ready for review",
+        Row::Review => "an agent is done",
     }
 }
 
