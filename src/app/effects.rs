@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use deskimp_agents::{AdapterCommand, Adapters, Emit};
+use deskimp_agents::{AdapterCommand, Adapters, Emit, installed};
 use deskimp_core::activity::Host;
 use deskimp_core::app::{Effect, Event, RequestId};
 use deskimp_core::behavior::with_room_for_cards;
 use deskimp_core::model::diagnostic::Diagnostic;
-use deskimp_core::model::hotkey::HotkeyAction;
+use deskimp_core::model::hotkey::{Hotkey, HotkeyAction};
 use deskimp_core::model::menu::AppWindowKind;
 use deskimp_core::protocol::{Request, Response};
 use deskimp_os::paths::Paths;
 use deskimp_os::processes::ExitWatch;
-use deskimp_os::{memory, process};
+use deskimp_os::{memory, process, program};
 
 use super::window_finder::{self, Relays};
 use super::{App, folder_finder};
@@ -32,10 +32,10 @@ impl App {
                         [desktop.checks(), self.settings_writer.diagnostics(), own].concat();
                     self.reply(request, Response { checks: Some(checks), ..Response::done() });
                 }
-                Effect::CheckHotkey => {
+                Effect::PrepareGreeting => {
                     let hotkey =
                         Diagnostic::working_hotkey(&desktop.checks(), HotkeyAction::Toggle);
-                    self.core.handle(now, Event::HotkeyChecked(hotkey));
+                    self.prepare_greeting(hotkey);
                 }
                 Effect::OpenMenu(menu, at) => {
                     // Otherwise we draw it, once the fonts are ready.
@@ -127,7 +127,7 @@ impl App {
             Effect::TrimMemory => memory::release_freed(),
             Effect::Quit => self.is_quitting = true,
             Effect::Diagnose(..)
-            | Effect::CheckHotkey
+            | Effect::PrepareGreeting
             | Effect::OpenMenu(..)
             | Effect::OpenReply(..)
             | Effect::SetTrayMenu(_)
@@ -153,6 +153,15 @@ impl App {
         let emit: Emit = Arc::new(move |event| sender.event(Event::Agent(Host::Local, event)));
         let homes = self.core.settings().agent_homes.clone();
         self.adapters = Some(Adapters::start(&self.paths, homes, emit));
+    }
+
+    /// Looks for agents on a thread of its own, since their folders may be on a slow disk.
+    fn prepare_greeting(&self, hotkey: Option<Hotkey>) {
+        let (paths, sender) = (self.paths.clone(), self.sender.clone());
+        process::spawn_named("greeting", move || {
+            let agents = installed::agents(&paths, &program::install_folders(&paths.home));
+            sender.event(Event::GreetingPrepared(hotkey, agents));
+        });
     }
 
     fn watch_process(&mut self, pid: u32) {

@@ -26,6 +26,7 @@ pub mod gemini;
 mod home_copy;
 mod homes;
 pub mod hooks;
+pub mod installed;
 pub mod jsonl;
 pub mod launch;
 pub mod multiplexer;

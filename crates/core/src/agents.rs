@@ -27,6 +27,14 @@ pub enum PrivateInput {
     OpenCodeCommand,
 }
 
+/// An agent that is on this computer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FoundAgent {
+    pub info: &'static AgentInfo,
+    /// Whether it goes unseen until `deskimp connect` is run.
+    pub needs_connect: bool,
+}
+
 /// Every agent that deskimp knows, in the order in which the prompt offers them.
 pub const AGENTS: &[AgentInfo] = &[CODEX, CLAUDE, GEMINI, COPILOT, CURSOR, OPENCODE];
 

@@ -97,11 +97,13 @@ fn quitting_in_mid_drag_saves_the_place() {
 }
 
 #[test]
-fn it_greets_once_with_the_hotkey_and_the_card_goes_after_a_minute() {
+fn it_greets_once_with_the_agents_and_the_hotkey_and_the_card_goes_after_a_minute() {
     let home = greeted_home();
+    home.write(".cursor/cli-config.json", "{}");
     fs::remove_file(home.path(STATE)).unwrap();
     let mut app = TestApp::start(&home);
-    assert!(format!("{:?}", app.cards()).contains("Press super+alt+p"));
+    app.wait_for("it greets", |app| format!("{:?}", app.cards()).contains("Press super+alt+p"));
+    assert!(format!("{:?}", app.cards()).contains("To see Cursor, run deskimp connect cursor"));
     app.advance(Duration::from_secs(60));
     assert_eq!(app.cards(), []);
     drop(app);

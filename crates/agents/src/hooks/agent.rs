@@ -118,6 +118,11 @@ impl HookAgent {
         matches!(self.payload, PayloadUse::Ignore)
     }
 
+    /// The agent's own folder.
+    pub fn folder(self, paths: &Paths) -> PathBuf {
+        (self.folder)(paths)
+    }
+
     /// The file that `connect` changes.
     pub fn file(self, paths: &Paths) -> PathBuf {
         (self.folder)(paths).join(self.file)

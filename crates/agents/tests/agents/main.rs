@@ -6,4 +6,5 @@ mod copilot;
 mod first_look;
 mod gemini;
 mod homes;
+mod installed;
 mod supervision;

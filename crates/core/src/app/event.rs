@@ -12,6 +12,7 @@ use crate::activity::dialog::{AnsweringMode, Instruction};
 use crate::activity::kept::{KeptChange, KeptThread};
 use crate::activity::window::{FindWindowError, Sighting, SoughtThread};
 use crate::activity::{Activity, AgentEvent, Host, ThreadId};
+use crate::agents::FoundAgent;
 use crate::alerts::{Alert, TrayStatus};
 use crate::behavior::ReplyHeading;
 use crate::behavior::popup::Measure;
@@ -84,8 +85,8 @@ pub enum Event {
     /// Answers [`Effect::LookAtFolders`], for each of them.
     FoldersFound(Vec<(PathBuf, FolderFacts)>),
     Thumbnail(String, Arc<Sprite>),
-    /// Answers [`Effect::CheckHotkey`]: the key that shows and hides the pet, if one works here.
-    HotkeyChecked(Option<Hotkey>),
+    /// Answers [`Effect::PrepareGreeting`]. The key shows and hides the pet, if one works here.
+    GreetingPrepared(Option<Hotkey>, Vec<FoundAgent>),
     /// Answers [`Effect::CheckFocus`] for the threads that are in the focused window.
     FocusChecked(Vec<Sighting>),
     /// Answers [`Effect::CheckTitles`]: whether each title that could be read asks for the user.
@@ -182,7 +183,8 @@ pub enum Effect {
     ReplyOutcome(PromptId, Result<(), String>),
     WatchProcess(u32),
     UnwatchProcess(u32),
-    CheckHotkey,
+    /// See whether the hotkey works, and which agents are on this computer.
+    PrepareGreeting,
     /// See which of these threads the focused window shows.
     CheckFocus(Vec<SoughtThread>),
     /// See which of these threads have a terminal whose title asks for the user.

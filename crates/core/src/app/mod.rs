@@ -184,7 +184,9 @@ impl Core {
             Event::ProjectPetLoaded(ticket, loaded) => self.pets.handle_loaded(now, ticket, loaded),
             Event::FoldersFound(found) => self.pets.handle_folders(now, found),
             Event::Thumbnail(name, sprite) => self.menu.set_thumbnail(name, sprite),
-            Event::HotkeyChecked(hotkey) => self.pets.show_tip(now, tips::greeting(hotkey)),
+            Event::GreetingPrepared(hotkey, agents) => {
+                self.pets.show_tip(now, tips::greeting(hotkey, &agents))
+            }
             Event::FocusChecked(found) => self.focus.note_answer(now, found, &mut self.pets),
             Event::TitlesChecked(found) => self.approvals.note_answer(now, found, &mut self.pets),
             Event::Visited(activity, result) => {
@@ -200,7 +202,10 @@ impl Core {
             Event::Typed(prompt, text) => self.handle_typed(now, prompt, text),
             Event::PromptClosed(prompt) => self.instructions.forget_prompt(prompt),
             Event::Fonts(measure) => self.pets.set_measure(now, measure),
-            Event::TurnEnded => self.trim_if_due(now),
+            Event::TurnEnded => {
+                self.greet_once();
+                self.trim_if_due(now);
+            }
             Event::MemoryFreed => {}
             Event::Quit => self.quit(now),
         }
@@ -282,7 +287,6 @@ impl Core {
 
     /// Does what any event may have made due.
     fn follow_up(&mut self, now: Instant) {
-        self.greet_once();
         self.pets.hold_still(now, self.is_minimized || !self.popup.panels().is_empty());
         self.take_behavior_effects(now);
         self.announce_state_changes(now);
@@ -387,13 +391,13 @@ impl Core {
         self.pets.change_all(now, |pet| pet.set_preferences(now, preferences));
     }
 
-    /// The greeting names the hotkey only if it works, so the desktop is asked first.
+    /// Runs after a turn has drawn, so that the first pixels never wait for the greeting.
     fn greet_once(&mut self) {
         if self.state.greeted || self.pet.is_none() || !self.pets.main().is_visible() {
             return;
         }
         self.change_state(|state| state.greeted = true);
-        self.effects.push_back(Effect::CheckHotkey);
+        self.effects.push_back(Effect::PrepareGreeting);
     }
 
     /// Saves what was still waiting for a timer, and then asks to end.

@@ -1,25 +1,49 @@
 //! The cards of our own.
 
 use crate::activity::card::{CardContent, CardRow, Tone};
+use crate::agents::FoundAgent;
 use crate::model::hotkey::Hotkey;
 use crate::settings::Doubt;
 
+/// As many agents' names as fit in one row.
+const NAMES_IN_A_ROW: usize = 3;
+
 /// `hotkey` is the one that hides the pet, if it works here.
-pub fn greeting(hotkey: Option<Hotkey>) -> CardContent {
+pub fn greeting(hotkey: Option<Hotkey>, agents: &[FoundAgent]) -> CardContent {
     let hide = match hotkey {
         Some(hotkey) => format!("Press {hotkey}"),
         None => "Run deskimp toggle".into(),
     };
+    let mut rows = agent_rows(agents);
+    rows.extend([
+        CardRow::Rule,
+        CardRow::hint("Move", "Drag me; scroll to resize"),
+        CardRow::hint("Hide", hide),
+        CardRow::hint("Switch", "Right-click me for other pets"),
+    ]);
     CardContent {
         title: "Hello! I’m your new pet".into(),
         origin: "I show what your agents are doing".into(),
-        rows: vec![
-            CardRow::hint("Move", "Drag me; scroll to resize"),
-            CardRow::hint("Hide", hide),
-            CardRow::hint("Switch", "Right-click me for other pets"),
-        ],
+        rows,
         ..CardContent::default()
     }
+}
+
+/// Names the agents that were found, and the command for each that needs one.
+fn agent_rows(agents: &[FoundAgent]) -> Vec<CardRow> {
+    if agents.is_empty() {
+        let help = CardRow::text("deskimp doctor lists the agents I know", Tone::Plain);
+        return vec![CardRow::hint("Found", "No coding agent yet"), help];
+    }
+    let labels: Vec<_> = agents.iter().map(|agent| agent.info.label).collect();
+    let names = labels.chunks(NAMES_IN_A_ROW).enumerate().map(|(index, labels)| {
+        CardRow::hint(if index == 0 { "Found" } else { "" }, labels.join(", "))
+    });
+    let commands = agents.iter().filter(|agent| agent.needs_connect).map(|agent| {
+        let (label, name) = (agent.info.label, agent.info.name);
+        CardRow::text(format!("To see {label}, run deskimp connect {name}"), Tone::Plain)
+    });
+    names.chain(commands).collect()
 }
 
 pub fn connect_codex() -> CardContent {

@@ -291,11 +291,11 @@ fn advice_waits_until_it_can_be_seen_and_then_leaves_by_itself() {
 #[test]
 fn advice_takes_turns_and_a_click_closes_only_the_one_shown() {
     let mut stage = Stage::new();
-    stage.behavior.show_tip(stage.now, tips::greeting(None));
+    stage.behavior.show_tip(stage.now, tips::greeting(None, &[]));
     stage.behavior.show_tip(stage.now, tips::connect_codex());
     stage.wait(50_000);
     let (rect, shown) = first_card(&stage);
-    assert_eq!((cards(&stage).len(), shown), (1, tips::greeting(None)));
+    assert_eq!((cards(&stage).len(), shown), (1, tips::greeting(None, &[])));
 
     stage.press(rect.center());
     stage.release(rect.center());

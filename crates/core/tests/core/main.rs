@@ -9,6 +9,7 @@ mod cards;
 mod checks;
 mod desktop;
 mod go;
+mod greeting;
 mod handling;
 mod kept;
 mod menus;
