@@ -15,12 +15,13 @@ use crate::desktop::RendererChoice;
 
 /// A desktop pet that shows what your coding agents are doing.
 ///
-/// With no command it runs the pet in the foreground, or shows the one that is already running.
-/// `deskimp start` leaves it running in the background instead.
-/// Drag the pet to move it, scroll on it to resize it, and right-click it for the menu.
+/// With no command it runs the pet in the foreground, or shows the running one.
+///
+/// Drag the pet to move it, scroll to resize it, and right-click for the menu.
 #[derive(Parser)]
 #[command(name = "deskimp", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "It exits 0 on success, 1 on failure and 2 on bad usage.
+#[command(after_help = "`deskimp help COMMAND` says more about each.
+It exits 0 on success, 1 on failure and 2 on bad usage.
 `deskimp doctor` names the settings file, the pets folder and the log.")]
 pub struct Arguments {
     /// How to draw the pet
@@ -33,7 +34,7 @@ pub struct Arguments {
     pub command: Option<Command>,
 }
 
-/// A subcommand. The comments on the variants are the text of `--help`.
+/// A subcommand. The comments on the variants are the text of `--help`, and `help.rs` groups them.
 #[derive(Subcommand)]
 pub enum Command {
     /// Start the pet in the background, and return once it shows
@@ -74,9 +75,9 @@ pub enum Command {
         #[arg(long, requires = "project", conflicts_with = "name")]
         main: bool,
     },
-    /// Look for pets in the galleries petdex, codex-pets.net and codexpet.top
+    /// Look for pets in the galleries
     ///
-    /// Each line starts with the name that `deskimp install` takes.
+    /// They are petdex, codex-pets.net and codexpet.top. Each line starts with the name that `deskimp install` takes.
     #[command(after_help = "Examples:
   deskimp search orange cat
   deskimp search petdex:cat --limit 5")]
@@ -95,16 +96,18 @@ pub enum Command {
         /// A folder name or display name from `deskimp list`
         name: String,
     },
-    /// Say whether deskimp, the Codex app and the Codex CLI would take a pet, and if not, why
+    /// Say whether deskimp and Codex can play a pet, and if not, why
     ///
-    /// Exits 0 if deskimp can play the pet, wherever it lies. Given several pets, it must play them all.
+    /// It judges for deskimp, the Codex app and the Codex CLI. It exits 0 if deskimp can play the
+    /// pet, wherever it lies. Given several pets, it must play them all.
     Check(super::check::CheckArguments),
     /// Write a contact sheet of a pet, and a looping GIF of each row
     Preview(super::preview::PreviewArguments),
     /// Write a pet as a flat zip of its two files, as galleries take it
     Pack(super::pack::PackArguments),
-    /// Make a pet: have your Codex draw it with --describe, or any image chat with --init
+    /// Make a pet, drawn by your Codex or by any image chat
     ///
+    /// With --describe, Codex draws it. With --init, you get prompts for a chat.
     /// It ends with `check --strict`, and exits 1 if the pet that it wrote fails that.
     #[command(after_help = "Examples:
   deskimp hatch otter --describe 'a sleepy otter in a scarf' --install
@@ -118,7 +121,9 @@ pub enum Command {
         #[arg(value_name = "PX|+N|-N|reset", allow_negative_numbers = true, value_parser = size_request)]
         size: Request,
     },
-    /// Move the top left of the running pet's cell, in logical pixels. It stays on screen
+    /// Move the running pet
+    ///
+    /// X and Y are the top left of its cell, in logical pixels. It stays on screen.
     #[command(allow_negative_numbers = true)]
     Move {
         /// From the left of the desktop; or "reset" for the bottom right corner
@@ -127,7 +132,7 @@ pub enum Command {
         /// From the top of the desktop
         y: Option<i32>,
     },
-    /// Show only the running pet's badge and cards, without the character
+    /// Show only the badge and the cards, without the character
     Mini {
         /// "off" brings the character back
         #[arg(value_name = "on|off", action = clap::ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -166,7 +171,7 @@ pub enum Command {
     /// It exits 1 if there is no card, while a card's button has the focus, and for 30 seconds after
     /// a card has interrupted your typing.
     Card,
-    /// Mark the running pet's finished or failed activities as seen
+    /// Clear the activities that are done or failed
     Dismiss {
         /// Its id from `deskimp status`; all of them if left out
         id: Option<String>,
@@ -184,7 +189,7 @@ pub enum Command {
     /// What the mod runs that `connect claude` installs
     #[command(hide = true, subcommand)]
     ClaudeMod(deskimp_relay::claude_mod::ModCommand),
-    /// Follow the agents on other machines: over SSH, in WSL or in a container
+    /// Follow agents over SSH, in WSL or in a container
     #[command(subcommand)]
     Remote(super::remote::RemoteCommand),
     /// Open a window to see, choose, get and set up pets
@@ -193,7 +198,9 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "pets")]
         page: crate::picker::PageName,
     },
-    /// Open a small prompt by the pet; Enter starts an agent on it, in a terminal in your project
+    /// Type a prompt by the pet, and start an agent on it
+    ///
+    /// Enter starts the agent in a terminal, in your project.
     Ask {
         /// What the prompt starts with, at most 15,000 characters
         #[arg(allow_hyphen_values = true)]
@@ -213,7 +220,9 @@ pub enum Command {
     /// What the pet runs at a click on Reply
     #[command(hide = true, name = crate::ask::reply::COMMAND)]
     ReplyWindow,
-    /// Start the pet at login, or stop doing so; by itself, say which it is
+    /// Start the pet at login, or stop doing so
+    ///
+    /// With no argument, it says which is set.
     Autostart {
         /// Whether to start at login
         #[arg(value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -225,7 +234,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Serve a pet on another machine, on the standard streams; `remote add` there runs this
+    /// Serve a pet that is on another machine
+    ///
+    /// It talks on the standard streams. A pet runs this on each of its remotes.
     Relay,
     /// Print the script that completes deskimp's commands in a shell
     #[command(after_help = "Add one of these to the shell's start-up file:

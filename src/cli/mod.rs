@@ -11,6 +11,7 @@ mod detach;
 mod doctor;
 mod go;
 mod hatch;
+mod help;
 mod install;
 mod logging;
 mod pack;
@@ -37,7 +38,7 @@ use crate::control::client;
 
 pub fn main() -> ExitCode {
     memory::prefer_small_footprint();
-    let arguments: Arguments = deskimp_relay::arguments::parse();
+    let arguments: Arguments = deskimp_relay::arguments::parse(help::grouped);
     let paths = Paths::from_environment();
     let has_window = matches!(
         arguments.command,

@@ -148,6 +148,17 @@ fn a_start_that_fails_is_logged_and_a_command_that_fails_is_not() {
 }
 
 #[test]
+fn help_starts_with_the_common_commands() {
+    let home = Home::new();
+    for word in ["-h", "--help", "help"] {
+        let page = home.run(&[word]);
+        assert!(page.contains("\n\nCommon commands:\n  start        Start the pet"), "{page}");
+        assert!(page.contains("--renderer") && !page.contains("ask-start"), "{page}");
+    }
+    assert!(!home.run(&["help", "remote"]).contains("Common commands"));
+}
+
+#[test]
 fn completions_and_man_pages_have_the_public_commands_alone() {
     let home = Home::new();
     for shell in ["bash", "zsh", "fish", "elvish", "PowerShell"] {

@@ -44,7 +44,7 @@ enum Command {
 
 fn main() -> ExitCode {
     memory::prefer_small_footprint();
-    let Arguments { command } = arguments::parse();
+    let Arguments { command } = arguments::parse(std::convert::identity);
     let level = std::env::var_os("DESKIMP_DEBUG").map_or(Level::WARN, |_| Level::DEBUG);
     let log = tracing_subscriber::fmt().with_writer(terminal::stderr).with_max_level(level);
     log.with_target(false).without_time().log_internal_errors(false).init();

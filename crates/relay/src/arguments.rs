@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, Command, Parser};
 use deskimp_agents::hooks::HookAgent;
 use deskimp_core::activity::State;
 use deskimp_core::agents::{self, AGENTS};
@@ -77,8 +77,10 @@ pub struct ConnectArguments {
 
 /// Parses the command line, and exits on bad usage. A hook exits 0 even then, since an agent takes
 /// exit code 2 to mean "block this".
-pub fn parse<T: Parser>() -> T {
-    T::try_parse().unwrap_or_else(|error| {
+/// `adjust` may change the definition first.
+pub fn parse<T: Parser>(adjust: fn(Command) -> Command) -> T {
+    let matches = adjust(T::command()).try_get_matches();
+    matches.and_then(|matches| T::from_arg_matches(&matches)).unwrap_or_else(|error| {
         if !error.use_stderr() {
             error.exit();
         }
