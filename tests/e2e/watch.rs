@@ -54,6 +54,12 @@ fn a_watcher_follows_changes_and_restarts_and_rests_between_them(mut desk: Desk)
         home.run(&["state", state, "--id", id]);
     }
     wait_for_text("1 waiting, 2 working");
+    home.run(&["state", "done", "--id", "c"]);
+    wait_for_text("1 waiting, 1 done, 1 working");
+    assert_eq!(home.json("status")["activities"][1]["state"], "review");
+    assert!(home.run(&["status"]).contains("\n  done     c (script)"));
+    home.run(&["state", "working", "--id", "c"]);
+    wait_for_text("1 waiting, 2 working");
     wait_for("the line is the status", || last_json(home) == home.json("status"));
     wait_for("the pet and the watcher both sleep", || {
         let mut of_pet = 0;

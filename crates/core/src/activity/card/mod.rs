@@ -14,7 +14,7 @@ pub use self::command::in_order;
 pub use self::row::{CardRow, Hint, Tone, height_of};
 pub use self::wrap::{MeasureText, Typeface, Wrapper};
 use super::dialog::DialogId;
-use super::{Activity, Host, State, ThreadId, is_question};
+use super::{Activity, Host, State, StateWords, ThreadId};
 use crate::model::geometry::{Rect, Size};
 
 /// Room around each card for its shadow, in logical pixels like all lengths here.
@@ -147,8 +147,7 @@ impl CardContent {
         Self {
             id: Some(activity.id.clone()),
             state: activity.state,
-            asks: activity.state == State::Review
-                && activity.message.as_deref().is_some_and(is_question),
+            asks: activity.words() == StateWords::ASKS,
             agent: activity.agent.clone(),
             title,
             origin,
