@@ -204,7 +204,10 @@ fn the_list_of_sounds_is_written_as_it_is_read() {
         let text = edit("", &Change::Sounds(sounds.clone())).unwrap();
         assert_eq!(parse(&text).unwrap().settings.alerts.sounds, sounds);
     }
-    assert!(parse("sounds = ['working']").unwrap().problems[0].contains("\"review\""));
+    assert!(parse("sounds = ['working']").unwrap().problems[0].contains("\"done\""));
+    for text in ["sounds = ['done']", "sounds = ['review']"] {
+        assert_eq!(parse(text).unwrap().settings.alerts.sounds, [Sound::Review]);
+    }
 }
 
 #[test]
