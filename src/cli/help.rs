@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn the_page_fits_80_columns() {
-        let page = grouped(Arguments::command()).render_help().to_string();
+        let page = grouped(Arguments::command()).render_long_help().to_string();
         assert_eq!(page.lines().find(|line| line.chars().count() > 80), None);
     }
 }
