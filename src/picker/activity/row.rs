@@ -1,9 +1,8 @@
 //! One thread or result in the list.
 
-use deskimp_core::activity::State;
 use deskimp_core::activity::kept::KeptThread;
+use deskimp_core::activity::{State, StateWords};
 use deskimp_core::agents;
-use deskimp_core::behavior::menu::state_label;
 use deskimp_core::protocol::OverviewEntry;
 use deskimp_paint::theme::{Colour, Theme};
 use egui::text::{LayoutJob, TextWrapping};
@@ -32,7 +31,7 @@ pub fn origin(thread: &KeptThread) -> Vec<&str> {
 }
 
 pub fn state(thread: &KeptThread) -> &'static str {
-    state_label(thread.state, thread.message.as_deref())
+    StateWords::of(thread.state, thread.message.as_deref()).label
 }
 
 pub fn is_unseen(thread: &KeptThread) -> bool {
@@ -143,8 +142,18 @@ fn mark(ui: &Ui, centre: Pos2, thread: &KeptThread) {
             line(&[(-3.6, 3.6), (3.6, -3.6)]);
         }
         State::Waiting => {
-            line(&[(0.0, -5.5), (0.0, 1.5)]);
-            dot((0.0, 4.6));
+            // A question mark, as on a card.
+            line(&[
+                (-3.0, -2.8),
+                (-2.2, -4.7),
+                (0.0, -5.5),
+                (2.2, -4.7),
+                (3.0, -2.8),
+                (2.2, -1.2),
+                (0.0, 0.4),
+                (0.0, 2.0),
+            ]);
+            dot((0.0, 5.0));
         }
         State::Unreachable => {
             line(&[(-5.0, 0.0), (-2.6, 0.0)]);
