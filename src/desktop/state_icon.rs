@@ -2,13 +2,14 @@
 
 use anyhow::Context;
 use deskimp_core::activity::State;
+use deskimp_pets::pet::codec;
 use image::RgbaImage;
 
 use super::ICON;
 
 /// Our icon with this state's mark.
 pub fn state_icon(state: State, is_quiet: bool) -> anyhow::Result<RgbaImage> {
-    let picture = image::load_from_memory(ICON)?.into_rgba8();
+    let picture = codec::decode_png(ICON)?;
     let side = picture.width();
     let icon = deskimp_paint::tray_icon::paint(&picture, side as i32, state, is_quiet);
     icon.and_then(|icon| RgbaImage::from_raw(side, side, icon.to_straight_rgba()))
@@ -26,7 +27,7 @@ mod tests {
         for (index, icon) in icons.iter().enumerate() {
             assert!(!icons[..index].contains(icon), "icon {index}");
         }
-        let plain = image::load_from_memory(ICON).unwrap().into_rgba8();
+        let plain = codec::decode_png(ICON).unwrap();
         let mut solid = plain.pixels().zip(icons[0].pixels()).filter(|(it, _)| it[3] == u8::MAX);
         assert!(solid.all(|(plain, idle)| plain == idle));
     }

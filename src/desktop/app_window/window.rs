@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Context as _;
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
+use deskimp_pets::pet::codec;
 use deskimp_raster::mesh::{PixelBuffer, Rasteriser};
 use egui::{ClippedPrimitive, Context, IconData, Vec2, ViewportBuilder, vec2};
 use winit::dpi::{LogicalPosition, LogicalSize, PhysicalPosition, PhysicalSize, Position};
@@ -73,7 +74,7 @@ impl WindowSurface {
 }
 
 fn describe(options: &Options, size: Vec2) -> anyhow::Result<ViewportBuilder> {
-    let icon = image::load_from_memory(ICON)?.into_rgba8();
+    let icon = codec::decode_png(ICON)?;
     let (width, height) = icon.dimensions();
     let mut builder = ViewportBuilder::default()
         .with_title(options.title)

@@ -2,13 +2,13 @@
 //!
 //! This is tray-icon's own back end without its menu objects, which take a kilobyte for each pet.
 
-use std::io::Cursor;
 use std::sync::Arc;
 
 use deskimp_core::alerts::{TrayStatus, escape_markup};
 use deskimp_core::model::menu::{Action, Kind, Menu};
 use deskimp_core::model::sprite::Sprite;
-use image::{ImageFormat, RgbaImage};
+use deskimp_pets::pet::codec;
+use image::RgbaImage;
 use ksni::MenuItem;
 use ksni::blocking::{Handle, TrayMethods};
 use ksni::menu::{CheckmarkItem, StandardItem, SubMenu};
@@ -188,7 +188,5 @@ fn as_png(sprite: &Sprite) -> Option<Vec<u8>> {
     let size = sprite.size();
     let image =
         RgbaImage::from_raw(size.width as u32, size.height as u32, sprite.to_straight_rgba())?;
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageFormat::Png).ok()?;
-    Some(png.into_inner())
+    Some(codec::encode_png(&image))
 }

@@ -3,6 +3,7 @@
 pub mod budget;
 pub mod catalog;
 pub mod choice;
+pub mod codec;
 mod codex_choice;
 pub mod folder;
 pub mod frame_cache;

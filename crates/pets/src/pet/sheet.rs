@@ -9,10 +9,10 @@ use std::path::Path;
 
 use deskimp_core::model::geometry::Size;
 use deskimp_os::text_file;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{ColorType, ImageDecoder, ImageFormat, RgbaImage};
 
 use super::budget::{BudgetShare, MemoryBudget};
-use super::{Problem, webp};
+use super::{Problem, codec, webp};
 
 pub const MAX_BYTES: u64 = 32 << 20;
 const MAX_SIDE: u32 = 8192;
@@ -107,18 +107,11 @@ fn decode_within(
     // The tables may need more than is held, and so may a file that changed during the wait.
     let needed = header.share_bytes();
     let share = held.filter(|share| share.covers(needed)).unwrap_or_else(|| budget.take(needed));
-    let decoder = || reader(Cursor::new(bytes), header.format).into_decoder();
-    let pixels = decoding(|| DynamicImage::from_decoder(decoder()?))?.into_rgba8();
+    let pixels = match header.format {
+        ImageFormat::WebP => decoding(|| codec::decode_webp(bytes))?,
+        _ => decoding(|| codec::decode_png(bytes))?,
+    };
     Ok(DecodedImage { pixels, share })
-}
-
-/// Makes a reader with a limit on the memory used besides the pixels. A PNG's colour profile can
-/// inflate a thousandfold.
-fn reader<R: BufRead + Seek>(file: R, format: ImageFormat) -> ImageReader<R> {
-    let (mut reader, mut limits) = (ImageReader::with_format(file, format), Limits::default());
-    limits.max_alloc = Some(MAX_BYTES);
-    reader.limits(limits);
-    reader
 }
 
 fn inspect_file(path: &Path, budget: &MemoryBudget) -> Result<ImageHeader, Problem> {
@@ -161,7 +154,7 @@ pub fn allowed_memory(
 
 /// Returns a PNG's size, and the bytes that decoding it holds for each pixel.
 fn png_header(file: impl BufRead + Seek) -> image::ImageResult<((u32, u32), f64)> {
-    let decoder = reader(file, ImageFormat::Png).into_decoder()?;
+    let decoder = codec::open_png(file)?;
     let bytes_per_pixel = match decoder.color_type() {
         ColorType::Rgba8 => 4,
         converted => converted.bytes_per_pixel() + 4,

@@ -2,19 +2,18 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Cursor;
 use std::path::Path;
 
 use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_core::model::sprite::{CLEAR, Sprite};
 use deskimp_os::private;
 use fast_image_resize::Resizer;
-use image::{ImageFormat, RgbaImage};
+use image::RgbaImage;
 
 use super::catalog::Entry;
 use super::frames::{crop, resize};
 use super::row::Row;
-use super::sheet;
+use super::{codec, sheet};
 
 const SIZE: Size = Size::new(48, 48);
 const MAX_CACHED: usize = 64;
@@ -85,7 +84,5 @@ fn store(thumbnail: &Sprite, path: &Path, cache: &Path, most: usize) -> anyhow::
     let Size { width, height } = thumbnail.size();
     let image = RgbaImage::from_raw(width as u32, height as u32, thumbnail.to_straight_rgba())
         .expect("sized by the sprite");
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageFormat::Png)?;
-    Ok(private::write(path, png.get_ref())?)
+    Ok(private::write(path, &codec::encode_png(&image))?)
 }

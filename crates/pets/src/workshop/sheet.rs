@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use deskimp_core::model::geometry::{Rect, Size};
-use image::codecs::png::PngEncoder;
-use image::codecs::webp::WebPEncoder;
-use image::{ImageEncoder, RgbaImage, imageops};
+use image::{RgbaImage, imageops};
 
+use crate::pet::codec;
 use crate::pet::grid::Grid;
 
 /// The cell of a v2 sheet that holds the pose that looks straight ahead.
@@ -50,22 +49,18 @@ pub fn allow_encoding(size: Size) -> Result<(), String> {
 
 /// Encodes a lossless WebP, clearing any colour hidden under transparent pixels.
 pub fn encode_webp(image: &RgbaImage) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    encode(image, WebPEncoder::new_lossless(&mut bytes));
-    bytes
+    codec::encode_webp(&without_hidden_colour(image))
 }
 
 /// Encodes a PNG, clearing any colour hidden under transparent pixels.
 pub fn encode_png(image: &RgbaImage) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    encode(image, PngEncoder::new(&mut bytes));
-    bytes
+    codec::encode_png(&without_hidden_colour(image))
 }
 
-fn encode(image: &RgbaImage, encoder: impl ImageEncoder) {
+fn without_hidden_colour(image: &RgbaImage) -> Cow<'_, RgbaImage> {
     let mut clean = Cow::Borrowed(image);
     if image.pixels().any(|pixel| hides_colour(pixel.0)) {
         clear_hidden_colour(clean.to_mut());
     }
-    clean.write_with_encoder(encoder).expect("our images are within both formats' limits");
+    clean
 }

@@ -1,20 +1,20 @@
 //! Finding the strips in a folder, and decoding them whatever they are called.
 
 use std::fs;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use deskimp_os::text_file;
-use image::{ImageFormat, ImageReader};
+use image::ImageFormat;
 
 use super::miscount::PICTURE_PREFIX;
 use super::run_folder;
 use super::strip::Strip;
-use crate::pet::Problem;
 use crate::pet::budget::MemoryBudget;
 use crate::pet::folder::is_litter;
 use crate::pet::sheet::{self, DecodedImage};
+use crate::pet::{Problem, codec};
 
 /// The memory budget for decoding strips. It is less than that for sheets, since the poses of
 /// earlier strips stay in memory.
@@ -165,9 +165,8 @@ fn decode_jpeg(bytes: &[u8]) -> Result<DecodedImage, String> {
     if last(0xD9) <= last(0xDA) {
         return Err("the file is cut short".into());
     }
-    let reader = || ImageReader::with_format(Cursor::new(bytes), ImageFormat::Jpeg);
-    let size = sheet::decoding(|| reader().into_dimensions())?;
+    let size = sheet::decoding(|| codec::jpeg_size(bytes))?;
     let memory = sheet::allowed_memory(size, JPEG_BYTES_PER_PIXEL, bytes.len() as u64, &STRIPS)?;
     let share = STRIPS.take(memory);
-    Ok(DecodedImage { pixels: sheet::decoding(|| reader().decode())?.into_rgba8(), share })
+    Ok(DecodedImage { pixels: sheet::decoding(|| codec::decode_jpeg(bytes))?, share })
 }
