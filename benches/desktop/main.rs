@@ -17,6 +17,7 @@ mod projects;
 mod remotes;
 mod roaming;
 mod sessions;
+mod soak;
 mod strain;
 mod subject;
 mod throw;
@@ -44,7 +45,7 @@ fn main() {
         ("hook", agents::hook),
         ("picker", picker::many_pets),
         ("flood", strain::flood),
-        ("soak", strain::soak),
+        ("soak", soak::run),
     ];
     let mut wanted: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     match wanted.first().map(String::as_str) {
