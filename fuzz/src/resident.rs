@@ -1,7 +1,7 @@
 //! A whole core with its pet shown, for the targets whose input reaches one.
 
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use deskimp_core::app::{Core, Event, LoadedPet};
 use deskimp_core::model::geometry::{Rect, Size};
@@ -24,7 +24,11 @@ static FRAMES: LazyLock<Arc<Frames>> = LazyLock::new(|| {
 });
 
 pub fn start_core(now: Instant, settings: Settings) -> Core {
-    let mut core = Core::new(now, settings, PersistentState::default(), None);
+    start_core_with(now, settings, PersistentState::default())
+}
+
+pub fn start_core_with(now: Instant, settings: Settings, state: PersistentState) -> Core {
+    let mut core = Core::new(now, settings, state, None);
     let (bounds, logical_origin) = (SCREEN, (-2000.0, 0.0));
     let monitor = Monitor {
         bounds,
@@ -38,4 +42,14 @@ pub fn start_core(now: Instant, settings: Settings) -> Core {
     let (name, frames, reason) = ("pip".into(), Arc::clone(&FRAMES), LoadReason::Configured);
     core.handle(now, Event::PetLoaded(LoadedPet { name, frames, reason, request: None }));
     core
+}
+
+/// Resting on a card opens it, which lays out all of its text. Returns the time a second later.
+pub fn rest_on_first_card(core: &mut Core, now: Instant) -> Instant {
+    if let Some(point) = core.behavior().layout().cards.first().map(|(it, _)| it.center()) {
+        core.handle(now, Event::Input(Input::PointerMoved(point)));
+    }
+    let later = now + Duration::from_secs(1);
+    core.handle(later, Event::Tick);
+    later
 }

@@ -1,4 +1,4 @@
-//! What Codex, Claude Code and Copilot write, through their state machines and on to the board.
+//! What the agents write, through their state machines and on to the board.
 //!
 //! The input has the form of the recordings in `crates/agents/tests/agents/`, which are the seeds.
 
@@ -10,6 +10,7 @@ use deskimp_agents::claude::{ClaudeSession, SessionFile};
 use deskimp_agents::clock::Moment;
 use deskimp_agents::codex::{RolloutLine, RpcSession, ThreadTable};
 use deskimp_agents::copilot::{CopilotSession, SessionProcess, Workspace};
+use deskimp_agents::gemini::{GeminiHook, GeminiSession};
 use deskimp_agents::jsonl::TruncatingLineParser;
 use deskimp_agents::{AgentEvent, Emit};
 use deskimp_core::activity::ActivityList;
@@ -42,6 +43,8 @@ pub const TARGET: Target = Target {
         "crates/agents/src/copilot/request.rs",
         "crates/agents/src/copilot/session.rs",
         "crates/agents/src/copilot/turn.rs",
+        "crates/agents/src/gemini/calls.rs",
+        "crates/agents/src/gemini/transcript.rs",
     ],
 };
 
@@ -54,13 +57,15 @@ fn check(input: &[u8]) {
     let (mut codex, mut claude, mut board) = (Codex::new(), None, ActivityList::default());
     let (start, mut elapsed) = (Instant::now(), Duration::ZERO);
     let mut copilot = CopilotSession::new(start, "s", SystemTime::UNIX_EPOCH);
+    let mut gemini = GeminiSession::default();
     for step in &steps {
         assert_strings_are_cut(step);
         let seconds = step["t"].as_f64().unwrap_or_default().clamp(0.0, 1e6);
         elapsed = elapsed.max(Duration::from_secs_f64(seconds));
         let now = start + elapsed;
         let events = codex.take(now, step).into_iter().chain(take_claude(&mut claude, now, step));
-        for event in events.chain(take_copilot(&mut copilot, now, step)) {
+        let events = events.chain(take_copilot(&mut copilot, now, step));
+        for event in events.chain(take_gemini(&mut gemini, now, step)) {
             match event {
                 AgentEvent::Report(report) => board.report(now, report),
                 AgentEvent::Retitle { id, title } => {
@@ -113,6 +118,18 @@ fn take_copilot(session: &mut CopilotSession, now: Instant, step: &Value) -> Vec
         None => {}
     }
     let events = session.poll(Moment { instant: now, wall: SystemTime::UNIX_EPOCH });
+    assert!(session.deadline().is_none_or(|due| due > now), "the watcher would spin");
+    events
+}
+
+fn take_gemini(session: &mut GeminiSession, now: Instant, step: &Value) -> Vec<AgentEvent> {
+    let event = step["hook"]["hook_event_name"].as_str().unwrap_or_default();
+    GeminiHook::read(event, &step["hook"]).into_iter().for_each(|hook| session.handle_hook(hook));
+    session.handle_line(&step["line"]);
+    if step["kill"] == true {
+        session.handle_process_end();
+    }
+    let events = std::iter::from_fn(|| session.poll(now)).collect();
     assert!(session.deadline().is_none_or(|due| due > now), "the watcher would spin");
     events
 }

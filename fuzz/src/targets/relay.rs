@@ -1,17 +1,16 @@
 //! A relay's lines, through the reader into the core and onto cards. An empty line cuts the link.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use deskimp_core::activity::dialog::{Dialog, DialogBody, DialogQuestion, FileDiff};
 use deskimp_core::activity::{Choice, Details, FileChange, Question, State, Subject};
 use deskimp_core::app::{Core, Effect, Event};
-use deskimp_core::model::input::Input;
 use deskimp_core::remote::{LinkEvent, MAX_THREADS, RelayReader, Remote};
 use deskimp_core::settings::Settings;
 use serde_json::{Value, json};
 
 use crate::invariants::{assert_board_is_bounded, assert_fit_to_show};
-use crate::resident::start_core;
+use crate::resident::{rest_on_first_card, start_core};
 use crate::{Target, samples};
 
 pub const TARGET: Target =
@@ -29,12 +28,7 @@ fn check(input: &[u8]) {
             vec![LinkEvent::Lost(cause)]
         });
         events.into_iter().for_each(|event| core.handle(now, Event::Link("box".into(), event)));
-        // Resting on a card opens it, which lays out all of its text.
-        if let Some(point) = core.behavior().layout().cards.first().map(|(it, _)| it.center()) {
-            core.handle(now, Event::Input(Input::PointerMoved(point)));
-        }
-        now += Duration::from_secs(1);
-        core.handle(now, Event::Tick);
+        now = rest_on_first_card(&mut core, now);
         assert_nothing_is_done(&mut core);
         assert_shown_safely(&core, now, reader.has_greeted());
     }

@@ -28,6 +28,9 @@ mod watcher;
 
 pub use self::answering::hook::run as run_hook;
 // For the fuzz targets.
+pub use self::answering::{
+    decision::of as decision_for, dialog::of as dialog_for, hook::PermissionRequest,
+};
 pub use self::session::ClaudeSession;
 pub use self::session_file::SessionFile;
 pub use self::steering::listener_payload;

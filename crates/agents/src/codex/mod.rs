@@ -42,7 +42,12 @@ pub use self::first_prompt::{send as send_first_prompt, uses_daemon};
 use self::input::{InputQueue, InputSender, WatcherInput};
 use self::watcher::CodexWatcher;
 // For the fuzz targets.
-pub use self::{line::RolloutLine, rpc::RpcSession, thread_table::ThreadTable};
+pub use self::{
+    answering::{Answering, AnsweringMessage},
+    line::RolloutLine,
+    rpc::RpcSession,
+    thread_table::ThreadTable,
+};
 use crate::{Adapter, AdapterCommand, CommandSender, Emit, FirstLook};
 
 /// Every rollout, newest day first. Folders are listed lazily.

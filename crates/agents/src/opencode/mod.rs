@@ -15,3 +15,5 @@ mod request;
 
 pub use self::adapter::OpenCodeAdapter;
 pub use self::hook::{is_wait, wait_for_pet};
+// For the fuzz targets.
+pub use self::request::{Ask, answer_body};

@@ -27,7 +27,7 @@ const STATUS_POLL: Duration = Duration::from_millis(10);
 /// The fields that we use of the hook's input.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct PermissionRequest {
+pub struct PermissionRequest {
     hook_event_name: String,
     pub session_id: String,
     /// Only a sub-agent's request has one.

@@ -4,8 +4,8 @@
 //! user says Yes there. So it names the wait that the session file showed as it began, and is held
 //! only while that wait lasts. It gets a dialog once the transcript has an open call that matches.
 
-mod decision;
-mod dialog;
+pub mod decision;
+pub mod dialog;
 pub mod hook;
 mod outcome;
 mod session_grant;
