@@ -4,8 +4,8 @@
 //! start. Lengths are logical pixels, and times are seconds.
 
 use super::STEP;
-use super::room::Room;
-use crate::model::geometry::Point;
+use super::room::{Room, standing};
+use crate::model::geometry::{Point, Rect};
 use crate::pet::row::Row;
 
 pub const GRAVITY: f64 = 2800.0;
@@ -50,6 +50,8 @@ pub struct Flight {
     scale: f64,
     has_landed: bool,
     faces_left: bool,
+    /// Where it trots on to, if another pet stands where it stops.
+    aside: Option<f64>,
 }
 
 /// The feet's movement in one direction.
@@ -81,7 +83,7 @@ impl Axis {
 }
 
 impl Flight {
-    pub fn new(room: Room, feet: Point, velocity: (f64, f64)) -> Self {
+    pub fn new(room: Room, feet: Point, velocity: (f64, f64), other_pets: &[Rect]) -> Self {
         let ((least, most), logical) = (room.limits(), |it: i32| f64::from(it) / room.scale);
         let axis = |place, speed, least, most| Axis {
             place: logical(place),
@@ -89,13 +91,16 @@ impl Flight {
             limits: (logical(least), logical(most)),
             contact: 0.0,
         };
-        Self {
+        let mut flight = Self {
             across: axis(feet.x, velocity.0, least.x, most.x),
             down: axis(feet.y, velocity.1, least.y, most.y),
             scale: room.scale,
             has_landed: false,
             faces_left: velocity.0 < 0.0,
-        }
+            aside: None,
+        };
+        flight.aside = free_place_beside(flight.end(), room, other_pets).map(logical);
+        flight
     }
 
     /// In desktop pixels.
@@ -114,6 +119,10 @@ impl Flight {
     }
 
     pub fn is_over(&self) -> bool {
+        self.has_stopped() && self.aside.is_none()
+    }
+
+    fn has_stopped(&self) -> bool {
         self.has_landed && self.across.speed.abs() < STOPPED
     }
 
@@ -131,6 +140,12 @@ impl Flight {
     }
 
     pub fn step(&mut self, mut hit: impl FnMut(Impact)) {
+        if let Some(aside) = self.aside.filter(|_| self.has_stopped()) {
+            let (left, stride) = (aside - self.across.place, TROT_SPEEDS.0 * STEP);
+            self.across.place += left.clamp(-stride, stride);
+            (self.faces_left, self.aside) = (left < 0.0, (left.abs() > stride).then_some(aside));
+            return;
+        }
         let slowing = match self.has_landed {
             true => BRAKING * self.across.speed.signum(),
             false => AIR_DRAG * self.across.speed,
@@ -166,4 +181,18 @@ impl Flight {
             false => drift.abs().clamp(TROT_SPEEDS.0, TROT_SPEEDS.1).copysign(drift),
         };
     }
+}
+
+/// The nearest x at which the feet are clear of other pets. `None` if they are already, or if the
+/// floor is full.
+fn free_place_beside(feet: Point, room: Room, other_pets: &[Rect]) -> Option<i32> {
+    let cell = standing(feet, room.pet);
+    let is_free = |x: i32| {
+        let feet = Point::new(x, feet.y);
+        let covers = |other: &Rect| other.intersection(standing(feet, room.pet)).is_some();
+        room.clamp(feet) == feet && !other_pets.iter().any(covers)
+    };
+    let steps = other_pets.iter().flat_map(|it| [it.x - cell.right(), it.right() - cell.x]);
+    let step = steps.filter(|step| is_free(feet.x + step)).min_by_key(|step| step.abs())?;
+    (!is_free(feet.x)).then_some(feet.x + step)
 }

@@ -30,7 +30,7 @@ impl Behavior {
         let Some(velocity) = hand.throw(now).filter(|_| self.may_move()) else { return };
         self.placement.put_down();
         let Some(Footing { pet, room, .. }) = self.footing() else { return };
-        let flight = Flight::new(room, feet_of(pet), velocity);
+        let flight = Flight::new(room, feet_of(pet), velocity, &self.movement.roaming.other_pets);
         self.placement.remember(Some(flight.end()));
         self.placement.wander(Some(flight.feet()));
         (self.movement.flight, self.movement.footing) = (Some(flight), self.footing());

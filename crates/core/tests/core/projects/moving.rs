@@ -70,6 +70,23 @@ fn no_pet_strolls_while_another_shows_a_card_and_none_that_flies_past_moves_it()
 }
 
 #[test]
+fn a_thrown_pet_trots_off_another_that_stands_where_it_would_stop() {
+    let mut has_made_way = false;
+    for speed in 1..14 {
+        let mut office = Office::new(EACH);
+        office.work("a", "/code/shop", State::Working);
+        office.wait(1000);
+        let shop = office.pet("shop").bounds;
+        office.throw(office.main_cell().center(), Point::new(-speed, -9));
+        office.wait(8000);
+        let main = office.main_cell();
+        assert_eq!(main.intersection(shop), None, "at speed {speed}");
+        has_made_way |= main.x == shop.right() || main.right() == shop.x;
+    }
+    assert!(has_made_way);
+}
+
+#[test]
 fn a_new_pets_place_does_not_depend_on_where_the_main_one_has_wandered() {
     let place_after = |millis| {
         let mut office = Office::new(ROAMING);
