@@ -2,8 +2,11 @@
 //! right. Codex draws them from a description, or the user drops them on the window.
 
 mod board;
+mod command;
 mod draft;
 mod egg;
+mod folders;
+mod in_progress;
 mod pane;
 mod reel;
 mod toolbar;
@@ -14,13 +17,13 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use board::Board;
+use command::{Command, DropTarget, Report};
 use deskimp_os::paths::Paths;
 use deskimp_os::worker::Worker;
 use deskimp_pets::workshop::draw::{Status, Subject, Waker};
 use draft::Draft;
 use egui::{Context, Ui};
 use image::ImageFormat;
-use worker::{Command, DropTarget, Report};
 
 use super::pictures::PictureCache;
 use super::preview::LivePreview;

@@ -12,8 +12,8 @@ use egui::{
     TextEdit, Ui, WidgetInfo, vec2,
 };
 
+use super::command::Command;
 use super::draft::Draft;
-use super::worker::Command;
 use super::{CreatePage, Gesture, words};
 use crate::desktop::app_window;
 use crate::picker::layout;

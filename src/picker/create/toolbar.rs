@@ -3,8 +3,8 @@
 use deskimp_pets::workshop::draw::{Status, Subject};
 use egui::{Align, Align2, FontId, Layout, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
+use super::command::Command;
 use super::draft::Draft;
-use super::worker::Command;
 use super::{Form, Gesture, words};
 use crate::ui::theme::{CONTROL_HEIGHT, Palette};
 use crate::ui::widgets;
