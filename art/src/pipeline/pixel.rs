@@ -56,11 +56,6 @@ impl Sprite {
         }
     }
 
-    pub fn recoloured(mut self, swaps: &[(char, char)]) -> Self {
-        self.tint(self.clone(), (0, 0), swaps);
-        self
-    }
-
     /// Only the pixels with one of these letters.
     pub fn only(mut self, letters: &str) -> Self {
         self.0.retain(|_, letter| letters.contains(*letter));
