@@ -4,7 +4,7 @@
 //! What can't be written is kept, and tried again: with the next write, when the settings file
 //! changes, on quitting, and by itself ever more seldom.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::protocol::Response;
 use deskimp_core::settings::state::PersistentState;
 use deskimp_core::settings::{Change, Doubt, Parsed, PendingChanges, Settings};
+use deskimp_os::mutex::lock;
 use deskimp_os::paths::Paths;
 use deskimp_os::process;
 use deskimp_os::worker::{self, Inbox, Task, WorkerHandle};
@@ -41,10 +42,6 @@ pub struct SettingsWriter {
 
 /// Only the newest state waits, since a script can move the pet faster than a disk can write.
 type LatestState = Arc<Mutex<Option<PersistentState>>>;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl SettingsWriter {
     /// Also returns the settings as they are now.

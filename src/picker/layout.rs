@@ -63,7 +63,6 @@ pub fn empty<R>(ui: &mut Ui, headline: &str, advice: &str, more: impl FnOnce(&mu
     centred.inner
 }
 
-/// Turns a lower-case message into a sentence, with a capital and a full stop.
 /// Draws a dialog over the window.
 pub fn dialog<R>(
     ctx: &egui::Context,
@@ -82,6 +81,7 @@ pub fn dialog<R>(
     })
 }
 
+/// Turns a lower-case message into a sentence, with a capital and a full stop.
 pub fn sentence(text: &str) -> String {
     capitalised(text) + "."
 }

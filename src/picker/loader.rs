@@ -5,8 +5,9 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use deskimp_os::mutex::lock;
 use deskimp_os::worker::{Inbox, Outbox, Worker};
 
 use crate::ui;
@@ -134,10 +135,6 @@ fn serve<T>(shared: &Mutex<LoadQueue<T>>, mut inbox: Inbox<()>, outbox: &Outbox<
             outbox.send((key, job(&|| lock(shared).wanted.contains(&key))));
         }
     }
-}
-
-fn lock<T>(work: &Mutex<T>) -> MutexGuard<'_, T> {
-    work.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

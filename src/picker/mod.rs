@@ -16,6 +16,7 @@ mod installs;
 mod jobs;
 mod layout;
 mod loader;
+mod pet_follower;
 mod pets;
 mod pictures;
 mod playback;

@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use deskimp_core::activity::dialog::{AnsweringMode, Steering};
 use deskimp_core::activity::{AgentEvent, Report, State};
 use deskimp_core::model::diagnostic::Diagnostic;
+use deskimp_os::mutex::lock;
 use deskimp_os::process;
 
 use crate::{Adapter, AdapterCommand, CommandSender, Emit, FirstLook};
@@ -164,10 +165,6 @@ impl Reported {
 /// The pause before a restart. It doubles each time, unless the adapter ran for a good while.
 fn next_pause(last_pause: Duration, ran_for: Duration) -> Duration {
     if ran_for > MAX_PAUSE { FIRST_PAUSE } else { (last_pause * 2).clamp(FIRST_PAUSE, MAX_PAUSE) }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ pub const MAX_REQUEST_BYTES: usize = 64 << 10;
 pub const LONGEST_ID: usize = 200;
 const DEFAULT_ID: &str = "default";
 const DEFAULT_AGENT: &str = "script";
-const MAX_LINEAGE_BYTES: usize = 1024;
+pub const MAX_LINEAGE_BYTES: usize = 1024;
 
 /// Whether a script or a relay may give a thread this id.
 pub fn is_valid_id(id: &str) -> bool {

@@ -8,10 +8,10 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::mutex::lock;
 use super::process;
 use super::processes::{has_ended, start_time};
 use super::sys_family::exit::{ExitQueue, ExitRegistration, capacity};
-use super::watch::lock;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 

@@ -39,6 +39,7 @@ pub mod log_file;
 #[cfg(target_os = "macos")]
 mod macos;
 pub mod mapped;
+pub mod mutex;
 pub mod name_watch;
 pub mod own_program;
 pub mod paths;

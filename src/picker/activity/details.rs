@@ -1,7 +1,7 @@
 //! The pane that shows one thread or result in full.
 
 use deskimp_core::activity::kept::KeptThread;
-use deskimp_core::activity::{ChangeKind, FileChange, Subject};
+use deskimp_core::activity::{FileChange, Subject};
 use deskimp_core::protocol::{OverviewEntry, Request};
 use egui::{Frame, Label, Margin, RichText, ScrollArea, StrokeKind, Ui};
 
@@ -132,12 +132,7 @@ fn show_subject(ui: &mut Ui, subject: &Subject) {
 }
 
 fn file_line(FileChange { path, kind, added, removed }: &FileChange) -> String {
-    let verb = match kind {
-        ChangeKind::Edit => "Edit",
-        ChangeKind::Create => "Create",
-        ChangeKind::Write => "Write",
-        ChangeKind::Delete => "Delete",
-    };
+    let verb = kind.verb();
     match (added, removed) {
         (0, 0) => format!("{verb} {path}"),
         _ => format!("{verb} {path}  +{added} −{removed}"),

@@ -8,12 +8,11 @@ use deskimp_os::socket;
 use deskimp_os::worker::{Inbox, Outbox, Worker};
 
 use crate::control::client;
+use crate::picker::pet_follower;
 use crate::ui::repainter;
 
 /// However busy the agents are, the page changes at most this often.
 const PAUSE: Duration = Duration::from_millis(200);
-/// How often to look for a pet where its socket can't be watched, or where it failed to answer.
-const RETRY: Duration = Duration::from_secs(2);
 
 /// What the pet has for the page.
 pub enum Feed {
@@ -23,24 +22,11 @@ pub enum Feed {
 }
 
 pub fn follow(paths: &Paths, ctx: &egui::Context) -> Worker<(), Feed> {
-    let paths = paths.clone();
-    let work = move |mut inbox: Inbox<()>, outbox: Outbox<Feed>| {
-        loop {
-            if !deskimp_os::IS_WINDOWS {
-                inbox.follow([socket::address(&paths)]);
-            }
-            let Some(feed) = follow_one_pet(&paths, &outbox) else { return };
-            // A pet's socket file appears a moment before it listens.
-            if deskimp_os::IS_WINDOWS || socket::address(&paths).exists() {
-                inbox.look_again_in(RETRY);
-            }
+    pet_follower::start("activity", paths, ctx, |paths, outbox| {
+        if let Some(feed) = follow_one_pet(paths, outbox) {
             outbox.send(feed);
-            if inbox.next_task().is_none() {
-                return;
-            }
         }
-    };
-    Worker::start("activity", repainter(ctx), work).detached()
+    })
 }
 
 /// Passes on each overview until there is no pet to give one. Returns `None` if the page has closed.

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use deskimp_core::activity::dialog::{AnsweringMode, Instruction};
 use deskimp_os::channel::receive_by;
+use deskimp_os::mutex::lock;
 use serde_json::Value;
 
 use super::rpc::DaemonEvent;
@@ -106,10 +107,6 @@ impl InputQueue {
         inputs.extend(backlog.others);
         inputs
     }
-}
-
-fn lock(backlog: &Mutex<Backlog>) -> MutexGuard<'_, Backlog> {
-    backlog.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

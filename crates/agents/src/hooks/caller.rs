@@ -3,6 +3,7 @@
 use deskimp_core::activity::Launch;
 use deskimp_core::agents::{GEMINI, OPENCODE};
 use deskimp_core::model::location::ProcessAncestry;
+use deskimp_core::protocol::MAX_LINEAGE_BYTES;
 use deskimp_os::processes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +14,6 @@ use crate::launch::{self, RUNTIMES};
 const SHELLS: [&str; 9] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "cmd", "powershell", "pwsh"];
 /// Where a payload holds its [`Caller`].
 const KEY: &str = "deskimp_caller";
-const MAX_LINEAGE_BYTES: usize = 1024;
 
 /// The agent's process that ran a hook.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

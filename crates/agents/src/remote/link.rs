@@ -2,13 +2,14 @@
 
 use std::convert::Infallible;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use deskimp_core::activity::AgentEvent;
 use deskimp_core::activity::dialog::{AnsweringMode, Instruction};
 use deskimp_core::remote::wire::{LOST_AFTER, PetMessage};
 use deskimp_core::remote::{Backoff, LinkEvent, RelayReader, Remote};
+use deskimp_os::mutex::lock;
 use deskimp_os::process;
 
 use super::connection::{ConnectionHandle, RelayConnection};
@@ -177,8 +178,4 @@ fn follow(
     // The command is waited for once its last handle is dropped.
     lock(state).connection = None;
     Err(cause)
-}
-
-fn lock(state: &Mutex<LinkState>) -> MutexGuard<'_, LinkState> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }

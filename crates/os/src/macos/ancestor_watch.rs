@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::open_file_watch::OpenFileWatch;
-use crate::watch::{ChangeHandler, lock};
+use crate::mutex::lock;
+use crate::watch::ChangeHandler;
 
 /// A device and an inode, or `None` while there is no such name.
 type EntryIdentity = Option<(u64, u64)>;

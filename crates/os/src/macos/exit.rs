@@ -5,7 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Mutex;
 
 use super::kqueue::Kqueue;
-use crate::watch::lock;
+use crate::mutex::lock;
 
 /// A process stays on the kqueue until it ends, so there is nothing to give back.
 pub struct ExitRegistration;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::watch_set::WatchSet;
-use super::{ChangeHandler, NAMES, lock};
+use super::{ChangeHandler, NAMES};
+use crate::mutex::lock;
 
 /// Reports when one of a set of paths is created, removed or renamed. It ignores writes, since a
 /// folder such as `~/.codex` has them all day.

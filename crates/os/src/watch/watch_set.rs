@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex};
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::{ChangeHandler, lock};
+use super::ChangeHandler;
 use crate::IS_MACOS;
 use crate::file_version::{FileIdentity, FileVersion};
+use crate::mutex::lock;
 
 const OUT_OF_WATCHES: &str = if IS_MACOS {
     "the system has run out of file watches; raise the limit on open files"

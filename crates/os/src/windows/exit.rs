@@ -16,7 +16,7 @@ use windows_sys::Win32::System::Threading::{
 
 use super::{check, is, processes};
 use crate::channel::receive_by;
-use crate::watch::lock;
+use crate::mutex::lock;
 
 /// How many processes may be registered. Handles are not scarce.
 pub fn capacity() -> usize {

@@ -2,7 +2,6 @@
 //! share the thread that saves the other settings.
 
 use std::io::{BufRead, BufReader, Write};
-use std::time::Duration;
 
 use deskimp_agents::remote::setup::{LinkFault, RelayCopy};
 use deskimp_agents::remote::wsl;
@@ -13,11 +12,9 @@ use deskimp_os::paths::Paths;
 use deskimp_os::socket::{self, Stream};
 use deskimp_os::worker::{Inbox, Outbox, Worker};
 
+use crate::picker::pet_follower;
 use crate::remotes;
 use crate::ui::repainter;
-
-/// How often to look for a pet where its socket can't be watched, or where it failed to answer.
-const RETRY: Duration = Duration::from_secs(2);
 
 /// What the section asks its worker to do.
 pub enum RemoteJob {
@@ -55,26 +52,12 @@ pub fn run_jobs(paths: &Paths, ctx: &egui::Context) -> Worker<RemoteJob, RemoteN
 
 /// Reports the running pet's sources each time that they change, and `None` when it has gone.
 pub fn follow_sources(paths: &Paths, ctx: &egui::Context) -> Worker<(), Option<Vec<Diagnostic>>> {
-    let paths = paths.clone();
-    let work = move |mut inbox: Inbox<()>, outbox: Outbox<Option<Vec<Diagnostic>>>| {
-        loop {
-            if !deskimp_os::IS_WINDOWS {
-                inbox.follow([socket::address(&paths)]);
-            }
-            if let Ok(Some(stream)) = socket::connect(&paths) {
-                follow_one_pet(&stream, &outbox);
-                outbox.send(None);
-            }
-            // A pet's socket file appears a moment before it listens.
-            if deskimp_os::IS_WINDOWS || socket::address(&paths).exists() {
-                inbox.look_again_in(RETRY);
-            }
-            if inbox.next_task().is_none() {
-                return;
-            }
+    pet_follower::start("sources", paths, ctx, |paths, outbox| {
+        if let Ok(Some(stream)) = socket::connect(paths) {
+            follow_one_pet(&stream, outbox);
+            outbox.send(None);
         }
-    };
-    Worker::start("sources", repainter(ctx), work).detached()
+    })
 }
 
 /// Returns once the pet or the page has gone.

@@ -23,9 +23,9 @@ use self::bound_socket::{BoundSocket, OwnFile};
 pub(super) use self::bound_socket::{listen, make_private};
 use self::removal_watch::RemovalWatch;
 use super::socket::{self, Stream, host_name, poll, socket_link};
+use crate::mutex::lock;
 use crate::paths::{Paths, fingerprint};
 use crate::private;
-use crate::watch::lock;
 
 /// Time for whoever is removing the folder to finish.
 const REMOVAL_TIME: Duration = Duration::from_millis(300);

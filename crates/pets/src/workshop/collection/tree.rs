@@ -5,9 +5,10 @@ use std::ffi::OsStr;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use deskimp_core::model::text::one_line;
+use deskimp_os::mutex::lock;
 use deskimp_os::text_file;
 
 use crate::pet::folder::{holds_pet, is_litter};
@@ -173,8 +174,4 @@ impl FileTree {
 fn is_searched(name: &OsStr) -> bool {
     HIDDEN_HOMES.iter().any(|home| name == *home)
         || !(is_litter(name.as_ref()) || name == "node_modules")
-}
-
-fn lock(zip: &Mutex<ZipFiles>) -> MutexGuard<'_, ZipFiles> {
-    zip.lock().unwrap_or_else(PoisonError::into_inner)
 }
