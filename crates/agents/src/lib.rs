@@ -22,6 +22,7 @@ pub mod codex;
 pub mod control;
 pub mod copilot;
 mod first_look;
+mod folder;
 pub mod gemini;
 mod home_copy;
 mod homes;

@@ -3,7 +3,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -59,7 +58,7 @@ fn first_in(log: &Path, reader: FolderReader) -> Option<PathBuf> {
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_ENTRIES).map(|it| it.path())
+    crate::folder::entries(folder).take(MAX_ENTRIES)
 }
 
 /// The `count` most recently modified paths, newest first.

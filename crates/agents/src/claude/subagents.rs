@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -48,7 +47,7 @@ impl SubagentReader {
         folder: &Path,
         process_start: Option<SystemTime>,
     ) -> Vec<ToolCall> {
-        let listed = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+        let listed = crate::folder::entries(folder);
         let transcripts = listed.filter(|path| path.extension().is_some_and(|it| it == "jsonl"));
         let living = transcripts.filter_map(|path| {
             let metadata = path.metadata().ok()?;

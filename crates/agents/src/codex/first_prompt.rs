@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
 use super::home::CodexHome;
-use super::{daemon, time};
+use super::{daemon, owner, time};
 
 /// How long the user has to answer Codex's question about the folder. A thread that appears later
 /// is assumed to be one that the user started.
@@ -102,22 +102,12 @@ fn is_ours(pid: u32) -> bool {
 fn rivals(project: &Path) -> Vec<Option<SystemTime>> {
     let is_rival = |&pid: &u32| {
         let arguments = processes::arguments(pid);
-        let folder = processes::working_folder(pid)
-            .and_then(|it| it.join(chosen_folder(&arguments).unwrap_or(".")).canonicalize().ok());
-        folder.as_deref() == Some(project)
+        owner::project_folder(pid, &arguments).as_deref() == Some(project)
             && !arguments.iter().any(|word| word == "app-server")
             && !is_ours(pid)
     };
     let all = processes::named(|name| name == "codex").into_iter();
     all.filter(is_rival).map(processes::started).collect()
-}
-
-/// The folder that Codex was told to work in with `-C` or `--cd`.
-fn chosen_folder(arguments: &[String]) -> Option<&str> {
-    arguments.iter().enumerate().find_map(|(place, word)| match word.as_str() {
-        "-C" | "--cd" => arguments.get(place + 1).map(String::as_str),
-        _ => word.strip_prefix("--cd=").or(word.strip_prefix("-C")),
-    })
 }
 
 /// Whether a thread `born` then belongs to the Codex that we `started`. An older rival can start a
@@ -195,14 +185,6 @@ mod tests {
             (102, vec![at(50), at(101)], false),
         ] {
             assert_eq!(is_surely_ours(at(born), at(100).unwrap(), &rivals), is_ours, "{born}");
-        }
-    }
-
-    #[test]
-    fn every_spelling_of_the_folder_option_is_read() {
-        for line in ["codex -C app", "codex -Capp", "codex --cd app", "codex -m o3 --cd=app"] {
-            let arguments: Vec<_> = line.split(' ').map(str::to_owned).collect();
-            assert_eq!(chosen_folder(&arguments), Some("app"), "{line}");
         }
     }
 }

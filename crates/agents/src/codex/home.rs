@@ -4,13 +4,13 @@
 //! *continuation*, `rollout-<time>-<thread id>_<rollout id>.jsonl`, in the folder of that day.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use deskimp_os::socket;
 
 use super::time;
+use crate::folder::entries;
 
 const ID_LENGTH: usize = 36;
 
@@ -170,10 +170,6 @@ pub fn id_of_lock(path: &Path) -> Option<&str> {
 pub fn is_id(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
-}
-
-pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// The entries of a folder whose names are numbers, highest first.

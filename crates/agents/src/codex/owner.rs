@@ -126,10 +126,7 @@ impl ThreadLocation {
             if has(id) {
                 naming_it.push(pid);
             }
-            let chosen =
-                arguments.windows(2).find(|pair| matches!(pair[0].as_str(), "-C" | "--cd"));
-            let theirs = processes::working_folder(pid)
-                .map(|current| real(&current.join(chosen.map_or("", |pair| &pair[1]))));
+            let theirs = project_folder(pid, &arguments);
             if theirs.is_some() && theirs == folder {
                 in_folder.push(pid);
             }
@@ -182,6 +179,32 @@ fn is_codex(name: &str) -> bool {
     name == "codex" || name.starts_with("codex-x86_64") || name.starts_with("codex-aarch64")
 }
 
+/// The real path of the folder that a Codex process works in.
+pub fn project_folder(pid: u32, arguments: &[String]) -> Option<PathBuf> {
+    Some(real(&processes::working_folder(pid)?.join(chosen_folder(arguments).unwrap_or("."))))
+}
+
+/// The folder that Codex was told to work in with `-C` or `--cd`.
+fn chosen_folder(arguments: &[String]) -> Option<&str> {
+    arguments.iter().enumerate().find_map(|(place, word)| match word.as_str() {
+        "-C" | "--cd" => arguments.get(place + 1).map(String::as_str),
+        _ => word.strip_prefix("--cd=").or(word.strip_prefix("-C")),
+    })
+}
+
 fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_the_folder_option_is_read() {
+        for line in ["codex -C app", "codex -Capp", "codex --cd app", "codex -m o3 --cd=app"] {
+            let arguments: Vec<_> = line.split(' ').map(str::to_owned).collect();
+            assert_eq!(chosen_folder(&arguments), Some("app"), "{line}");
+        }
+    }
 }

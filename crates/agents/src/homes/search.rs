@@ -4,12 +4,12 @@
 //! those that are no home themselves, such as `~/.claude-profiles`.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use deskimp_core::agents::AgentInfo;
 use deskimp_os::paths::Paths;
 
+use crate::folder::entries;
 use crate::{Emit, FirstLook, RunningAdapter};
 
 /// How many folders inside a folder of profiles are looked at.
@@ -100,10 +100,6 @@ impl HomeSearch {
         }
         true
     }
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn sorted_folders(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {

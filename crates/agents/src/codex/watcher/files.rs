@@ -52,7 +52,8 @@ impl CodexWatcher {
             self.work.searches.insert(id.clone());
             self.work.rollouts.entry(id.clone()).or_default();
         }
-        for folder in self.home.process_lists().iter().flat_map(|list| home::entries(list)) {
+        for folder in self.home.process_lists().iter().flat_map(|list| crate::folder::entries(list))
+        {
             self.note_process_folder(folder);
         }
     }

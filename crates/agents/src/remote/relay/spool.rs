@@ -117,7 +117,7 @@ impl<T: SpoolEntry> Spool<T> {
 
     /// The entries' files, the oldest first. It removes those that have expired.
     fn files(&self) -> Vec<PathBuf> {
-        let all = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|it| it.path());
+        let all = crate::folder::entries(&self.folder);
         let entries = all.filter(|file| file.extension().is_some_and(|it| it == "json"));
         let mut files: Vec<_> = entries.filter_map(|file| Some((modified(&file)?, file))).collect();
         for (_, file) in files.extract_if(.., |(time, _)| is_expired(*time)) {
