@@ -4,7 +4,7 @@ mod cells;
 pub(super) mod codex_cli;
 mod files;
 mod gaze;
-mod key;
+pub(super) mod key;
 mod key_colour;
 pub(super) mod loose;
 mod places;

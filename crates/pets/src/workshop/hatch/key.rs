@@ -6,8 +6,7 @@ use std::collections::HashSet;
 use deskimp_core::model::sprite::{CLEAR, Pixel, premultiplied};
 use image::RgbaImage;
 
-/// A colour's red, green and blue, each from 0 to 255.
-type Rgb = [f32; 3];
+use crate::workshop::check::key::{Rgb, mix, rgb};
 
 /// The side of the squares in which the background's colour is measured, to follow gradients.
 const BLOCK: usize = 16;
@@ -79,13 +78,13 @@ impl<'a> KeyBackground<'a> {
             (key.into_iter().fold(0.0, f32::max) + key.into_iter().fold(255.0, f32::min)) / 2.0;
         let bright = key.map(|channel| channel > middle);
         let mut found = Self { source, width, bright, tolerance: 0.0, blocks: Vec::new() };
-        let alike = border.iter().filter(|&&pixel| distance(colour(pixel), key) < 80.0).count();
+        let alike = border.iter().filter(|&&pixel| distance(rgb(pixel), key) < 80.0).count();
         if !bright.contains(&true) || found.tint(key) < 40.0 || alike * 2 < border.len() {
             return None;
         }
         found.blocks = found.follow_gradient(key);
         let mut noise: Vec<f32> = self::border(width, source.len())
-            .map(|at| distance(colour(source[at]), found.key_at(at)))
+            .map(|at| distance(rgb(source[at]), found.key_at(at)))
             .collect();
         noise.sort_by(f32::total_cmp);
         found.tolerance = (20.0 + 3.0 * noise[noise.len() / 2]).min(48.0);
@@ -151,7 +150,7 @@ impl<'a> KeyBackground<'a> {
     /// Returns the strip's premultiplied pixels with the background made transparent.
     fn remove(&self, is_pixel_art: bool) -> Vec<Pixel> {
         let count = self.source.len();
-        let is_key = |at| distance(colour(self.source[at]), self.key_at(at)) < self.tolerance;
+        let is_key = |at| distance(rgb(self.source[at]), self.key_at(at)) < self.tolerance;
         let mut depth: Vec<u8> = (0..count).map(|at| if is_key(at) { 0 } else { SOLID }).collect();
         let layers = if is_pixel_art { Vec::new() } else { self.peel(&mut depth) };
         let kept = |(&[r, g, b, _], &depth): (&Pixel, &u8)| {
@@ -208,7 +207,7 @@ impl<'a> KeyBackground<'a> {
 
     /// Whether a pixel has more than this share of the background's hue.
     fn is_tinted(&self, at: usize, share: f32) -> bool {
-        let tint = self.tint(colour(self.source[at]));
+        let tint = self.tint(rgb(self.source[at]));
         tint > 0.0 && tint > share * self.tint(self.key_at(at))
     }
 
@@ -216,7 +215,7 @@ impl<'a> KeyBackground<'a> {
     /// same colour, but is too thin to count.
     fn is_shadow(&self, at: usize) -> bool {
         let is_shade = |at: usize| {
-            let (seen, key) = (colour(self.source[at]), self.key_at(at));
+            let (seen, key) = (rgb(self.source[at]), self.key_at(at));
             let light = self.tint(seen) / self.tint(key);
             light > 0.4 && distance(seen, key.map(|channel| channel * light)) < 24.0
         };
@@ -242,7 +241,7 @@ impl<'a> KeyBackground<'a> {
 
     /// Splits an edge pixel into art and background. `inner` is the art just inside it.
     fn unmix(&self, at: usize, inner: Option<Rgb>, depth: u8) -> Pixel {
-        let (seen, key) = (colour(self.source[at]), self.key_at(at));
+        let (seen, key) = (rgb(self.source[at]), self.key_at(at));
         let own_tint = inner.map_or(0.0, |inner| self.tint(inner).max(0.0));
         let share = (self.tint(seen) - own_tint) / (self.tint(key) - own_tint).max(40.0);
         let mut alpha = 1.0 - share.clamp(0.0, 1.0);
@@ -284,18 +283,10 @@ fn around(at: usize, width: usize, count: usize) -> impl Iterator<Item = usize> 
     [left, right, at.wrapping_sub(width), at + width].into_iter().filter(move |&at| at < count)
 }
 
-fn colour([red, green, blue, _]: Pixel) -> Rgb {
-    [red.into(), green.into(), blue.into()]
-}
-
 fn median_colour(pixels: impl Iterator<Item = Pixel>) -> Rgb {
     let mut pixels: Vec<Pixel> = pixels.collect();
     let middle = pixels.len() / 2;
     from_fn(|i| pixels.select_nth_unstable_by_key(middle, |pixel| pixel[i]).1[i].into())
-}
-
-fn mix(from: Rgb, to: Rgb, amount: f32) -> Rgb {
-    from_fn(|i| from[i] + (to[i] - from[i]) * amount)
 }
 
 fn distance(a: Rgb, b: Rgb) -> f32 {
