@@ -301,6 +301,13 @@ fn strokes_please_it_but_a_crossing_a_tremble_or_a_drag_does_not() {
 }
 
 #[test]
+fn short_strokes_around_where_the_pointer_first_rested_please_it() {
+    let mut stage = lively();
+    stage.point(CELL.center());
+    assert!(!is_plain(&stroke(&mut stage, CELL.width / 8, 250, 20)));
+}
+
+#[test]
 fn it_cheers_once_for_a_long_job_that_succeeds() {
     let mut stage = lively();
     finish_after(&mut stage, 2 * MINUTE, State::Review);

@@ -11,8 +11,8 @@ const STROKES_TO_PLEASE: u8 = 4;
 /// Counts the pointer's moves to and fro across the pet.
 #[derive(Debug, Default)]
 pub struct Strokes {
-    /// The furthest that the pointer has gone in this stroke.
-    furthest: Option<f32>,
+    /// The furthest left and right that the pointer has been since a stroke was last recognised.
+    reach: Option<(f32, f32)>,
     /// Whether this stroke goes right, and when it was recognised.
     stroke: Option<(bool, Instant)>,
     count: u8,
@@ -26,12 +26,15 @@ impl Strokes {
             *self = Self::default();
         }
         let Some(hand) = hand else { return false };
-        let moved = hand - *self.furthest.get_or_insert(hand);
-        let goes_right = moved > 0.0;
-        if self.stroke.is_some_and(|(went_right, _)| went_right == goes_right) {
-            self.furthest = Some(hand);
-        } else if moved.abs() >= SHORTEST_STROKE {
-            (self.furthest, self.stroke) = (Some(hand), Some((goes_right, now)));
+        let (left, right) = self.reach.unwrap_or((hand, hand));
+        self.reach = Some((left.min(hand), right.max(hand)));
+        let goes_right = match self.stroke {
+            Some((went_right, _)) => !went_right,
+            None => hand - left > right - hand,
+        };
+        let moved = if goes_right { hand - left } else { right - hand };
+        if moved >= SHORTEST_STROKE {
+            (self.reach, self.stroke) = (Some((hand, hand)), Some((goes_right, now)));
             self.count = self.count.saturating_add(1);
         }
         self.count >= STROKES_TO_PLEASE
