@@ -163,15 +163,22 @@ impl Soak {
     fn answer_requests(&mut self, stretch: usize) {
         let request = command_request(&fake_codex::id(1), stretch as u64, "make install");
         self.daemon.ask(&request);
-        self.desk.press_button("codex:", "allow");
+        self.press("codex:", "allow");
         self.daemon.wait_for_answer(stretch);
         self.daemon.resolve(&request, Some("completed"));
 
         self.ask_from_remote("asks");
-        self.desk.press_button("asks@box", "deny");
+        self.press("asks@box", "deny");
         let instruction = self.relay.hear("instruct")["instruction"]["id"].take();
         self.relay.say(json!({"type": "outcome", "instruction": instruction}));
         self.relay.report("asks", "idle");
+    }
+
+    /// On Wayland a pointer that reaches a button before it is drawn has left the pet for good.
+    fn press(&self, id: &str, button: &str) {
+        self.desk.bring_out_card(id);
+        sleep(Duration::from_millis(500));
+        self.desk.press_button(id, button);
     }
 
     fn stroke_and_throw(&mut self) {
