@@ -13,6 +13,7 @@ mod picker;
 mod project_pets;
 mod remotes;
 pub mod render;
+mod self_test;
 mod storage;
 mod ui;
 

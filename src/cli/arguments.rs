@@ -221,6 +221,10 @@ pub enum Command {
     },
     /// Say what works here, what doesn't, and what to do about it
     Doctor {
+        /// Try real windows, both renderers, the tray, a hotkey, a sound and a stand-in agent in a
+        /// scratch home, and print a report with nothing private in it
+        #[arg(long)]
+        self_test: bool,
         /// Print JSON
         #[arg(long)]
         json: bool,

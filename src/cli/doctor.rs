@@ -8,7 +8,7 @@ use deskimp_core::model::text::one_line;
 use deskimp_core::protocol::Request;
 use deskimp_core::settings::{Parsed, Settings};
 use deskimp_os::paths::Paths;
-use deskimp_os::socket;
+use deskimp_os::{socket, terminal};
 use deskimp_paint::fonts::Fonts;
 
 use super::pets::{decoding_caveat, verified_catalog};
@@ -44,10 +44,21 @@ pub fn print(out: &mut impl Write, paths: &Paths, json: bool) -> anyhow::Result<
     checks.push(super::logging::check(paths));
     checks.extend(settings_checks);
     checks.extend(pet_checks(paths, &settings));
+    print_report(out, &checks, json)
+}
+
+pub fn print_self_test(out: &mut impl Write, json: bool) -> anyhow::Result<()> {
+    terminal::say(
+        "Testing. Leave the mouse and keyboard alone while a test pattern comes and goes.",
+    );
+    print_report(out, &crate::self_test::run()?, json)
+}
+
+fn print_report(out: &mut impl Write, checks: &[Diagnostic], json: bool) -> anyhow::Result<()> {
     if json {
-        return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&checks)?)?);
+        return Ok(writeln!(out, "{}", serde_json::to_string_pretty(checks)?)?);
     }
-    print_checks(out, &checks)
+    print_checks(out, checks)
 }
 
 pub fn print_checks(out: &mut impl Write, checks: &[Diagnostic]) -> anyhow::Result<()> {

@@ -59,6 +59,9 @@ pub fn main() -> ExitCode {
             reference::print_completions(&mut terminal::stdout(), shell)
         }
         Some(Command::ManPages { folder }) => reference::write_man_pages(&folder),
+        Some(Command::Doctor { self_test: true, json }) => {
+            doctor::print_self_test(&mut terminal::stdout(), json)
+        }
         _ => paths.and_then(|paths| run(arguments, paths)),
     };
     match result {
@@ -94,7 +97,7 @@ fn run(arguments: Arguments, paths: Paths) -> anyhow::Result<()> {
         Some(Command::Status { json, watch: true }) => return status::watch(out, &paths, json),
         Some(Command::Go { id }) => return go::run(out, &paths, id),
         Some(Command::Autostart { on }) => return autostart::run(out, &paths, on),
-        Some(Command::Doctor { json }) => return doctor::print(out, &paths, json),
+        Some(Command::Doctor { json, .. }) => return doctor::print(out, &paths, json),
         Some(Command::Connect(ConnectArguments { agent, dry_run })) => {
             return connect::connect(out, &paths, &agent, dry_run);
         }

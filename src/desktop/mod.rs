@@ -20,6 +20,7 @@ mod no_tabs;
 mod painter;
 mod pointer;
 mod presence;
+pub mod self_test;
 mod state_icon;
 #[cfg(any(windows, target_os = "macos", test))]
 mod system_hotkey;

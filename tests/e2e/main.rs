@@ -41,6 +41,7 @@ mod remote_terminals;
 mod restarts;
 mod resting;
 mod saving;
+mod self_test;
 mod start;
 mod stopped;
 mod system;

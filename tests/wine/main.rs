@@ -9,6 +9,7 @@ mod drawing;
 mod handling;
 mod keys;
 mod picker;
+mod self_test;
 mod system;
 mod workshop;
 

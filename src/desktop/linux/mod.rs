@@ -12,6 +12,7 @@ pub mod keysyms;
 pub mod notification;
 pub mod portal;
 pub mod scene_cache;
+pub mod self_test;
 pub mod shortcut;
 pub mod sound;
 mod tabs;

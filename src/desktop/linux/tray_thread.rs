@@ -12,7 +12,7 @@ use deskimp_os::process;
 use super::bus::{self, BusEvent};
 use super::tray::{SniEvent, SniTray};
 
-const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+pub(super) const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 /// How long a tray has to read our icon before we offer it again under a new name. An offer can get
 /// lost while a tray is starting: Waybar reads the list of icons, only later listens for new ones,
 /// and ignores a name that is already on the list.

@@ -20,6 +20,7 @@ mod panel;
 mod pointer;
 mod run_loop;
 mod screens;
+pub mod self_test;
 mod session;
 pub mod sound;
 mod window_list;

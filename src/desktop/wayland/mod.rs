@@ -16,6 +16,7 @@ mod keyboard_loan;
 mod overlay;
 mod pointer;
 mod screens;
+pub mod self_test;
 mod session;
 mod surface;
 mod toplevels;
@@ -51,11 +52,20 @@ pub fn probe(
     hotkeys: Hotkeys,
 ) -> anyhow::Result<Vec<Diagnostic>> {
     let renderer = gpu::probe(&display);
+    let session = measure_outputs(display, &mut events)?;
+    Ok(checks::all(&session, renderer, PortalShortcuts::probe(hotkeys)))
+}
+
+/// A session that shows nothing, and knows the monitors.
+fn measure_outputs(
+    display: WaylandDisplay,
+    events: &mut EventQueue<WaylandSession>,
+) -> anyhow::Result<WaylandSession> {
     let mut session = WaylandSession::new(display, RendererChoice::Cpu)?;
     // The compositor first describes the outputs, and then answers the surfaces that measure them.
     for _ in 0..3 {
         events.roundtrip(&mut session)?;
         session.catch_up(Instant::now())?;
     }
-    Ok(checks::all(&session, renderer, PortalShortcuts::probe(hotkeys)))
+    Ok(session)
 }

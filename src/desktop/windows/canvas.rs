@@ -12,7 +12,7 @@ use windows_sys::Win32::Graphics::Dwm::{
 use windows_sys::Win32::Graphics::Gdi::{
     AC_SRC_ALPHA, AC_SRC_OVER, BI_RGB, BITMAPINFO, BITMAPINFOHEADER, BLENDFUNCTION, BitBlt,
     CreateCompatibleDC, CreateDIBSection, CreateRectRgn, DIB_RGB_COLORS, DeleteDC, DeleteObject,
-    GetDC, HDC, ReleaseDC, SRCCOPY, SelectObject,
+    GdiFlush, GetDC, HDC, ReleaseDC, SRCCOPY, SelectObject,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     LWA_ALPHA, SetLayeredWindowAttributes, ULW_ALPHA, UpdateLayeredWindow, WINDOW_EX_STYLE,
@@ -103,11 +103,26 @@ pub fn update_glass(window: &OwnedWindow, size: Size, pixels: &[Pixel]) -> io::R
     })
 }
 
+/// Returns what `draw` puts on a blank bitmap, with blue first in each pixel.
+pub fn read_back(size: Size, draw: impl FnOnce(HDC) -> io::Result<()>) -> io::Result<Vec<Pixel>> {
+    with_bitmap_then(size, &[], draw, <[Pixel]>::to_vec)
+}
+
 fn with_bitmap(
     size: Size,
     pixels: &[Pixel],
     draw: impl FnOnce(HDC) -> io::Result<()>,
 ) -> io::Result<()> {
+    with_bitmap_then(size, pixels, draw, |_| ())
+}
+
+/// `read` gets the bitmap's pixels after `draw` has used it.
+fn with_bitmap_then<T>(
+    size: Size,
+    pixels: &[Pixel],
+    draw: impl FnOnce(HDC) -> io::Result<()>,
+    read: impl FnOnce(&[Pixel]) -> T,
+) -> io::Result<T> {
     let header = BITMAPINFOHEADER {
         biSize: size_of::<BITMAPINFOHEADER>() as u32,
         biWidth: size.width,
@@ -130,7 +145,10 @@ fn with_bitmap(
         }
         let context = CreateCompatibleDC(null_mut());
         SelectObject(context, bitmap);
-        let drawn = draw(context);
+        let drawn = draw(context).map(|()| {
+            GdiFlush();
+            read(std::slice::from_raw_parts(bits.cast(), size.area()))
+        });
         DeleteDC(context);
         DeleteObject(bitmap);
         drawn

@@ -20,6 +20,7 @@ pub mod monitors;
 pub mod notification;
 mod overlay;
 mod pointer;
+pub mod self_test;
 mod session;
 mod shell;
 pub mod sound;

@@ -136,7 +136,7 @@ fn qwerty_keycode(key: Key) -> Option<Keycode> {
 
 /// The X server's table of what each key types.
 #[derive(PartialEq)]
-struct X11Keymap {
+pub struct X11Keymap {
     first_keycode: Keycode,
     keysyms_per_key: usize,
     keysyms: Vec<Keysym>,
@@ -145,7 +145,7 @@ struct X11Keymap {
 }
 
 impl X11Keymap {
-    fn read(display: &X11Display) -> anyhow::Result<Self> {
+    pub fn read(display: &X11Display) -> anyhow::Result<Self> {
         let setup = display.connection.setup();
         let count = setup.max_keycode - setup.min_keycode + 1;
         let keys = display.connection.get_keyboard_mapping(setup.min_keycode, count)?.reply()?;
@@ -180,7 +180,7 @@ impl X11Keymap {
     }
 
     /// The key that types this symbol, preferring one that does so unshifted in the first layout.
-    fn keycode_of(&self, keysym: Keysym) -> Option<Keycode> {
+    pub fn keycode_of(&self, keysym: Keysym) -> Option<Keycode> {
         let level = |keycode| self.keysyms_of(keycode).iter().position(|&other| other == keysym);
         (0..=Keycode::MAX)
             .filter_map(|keycode| Some((level(keycode)?, keycode)))

@@ -21,6 +21,7 @@ mod overlay;
 mod pixmap;
 mod pointer;
 mod raw_input;
+pub mod self_test;
 mod session;
 mod window_shape;
 mod wm_restart;

@@ -1,6 +1,6 @@
 //! Sounds, notifications and the tray, with real servers. The core's tests have the rules' variants.
 
-mod servers;
+pub mod servers;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
