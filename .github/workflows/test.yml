@@ -46,6 +46,11 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --no-self-update
       - run: cargo +1.95 test --locked --workspace --lib --test core --test pets
+      - name: Run the self-test
+        if: ${{ !cancelled() }}
+        run: |
+          cargo +1.95 run --locked --bin deskimp -- doctor --self-test --json | tee self-test.json
+          jq --exit-status 'all(.ok)' self-test.json
 
   windows:
     runs-on: windows-2025
@@ -55,3 +60,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --no-self-update
       - run: cargo +1.95 test --locked --workspace --lib
+      - name: Run the self-test
+        if: ${{ !cancelled() }}
+        run: |
+          cargo +1.95 run --locked --bin deskimp -- doctor --self-test --json | tee self-test.json
+          jq --exit-status 'all(.ok)' self-test.json

@@ -1,7 +1,7 @@
 //! The self-test's pet, which is a grid of plain patches, and how it should look on the screen.
 
 use deskimp_core::model::geometry::{Point, Rect, Size, scaled};
-use deskimp_core::pet::Grid;
+use deskimp_core::pet::grid::Grid;
 use image::{Rgb, RgbImage, Rgba, RgbaImage};
 
 use crate::render::Edges;

@@ -46,9 +46,10 @@ fn wait_for_renderer(pet: &TestPet, renderer: &str) -> anyhow::Result<String> {
 }
 
 fn compare_pixels(home: &ScratchHome, pet: &TestPet) -> anyhow::Result<String> {
-    let unreadable = |error| NotTried(format!("the screen can't be read: {error:#}"));
+    let unreadable =
+        |error: anyhow::Error| NotTried(format!("the screen can't be read: {error:#}"));
     let mut reader = system::screen_reader(&home.paths.home).map_err(unreadable)?;
-    let mut read = |area| Ok(reader(area).map_err(unreadable)?);
+    let mut read = |area| anyhow::Ok(reader(area).map_err(unreadable)?);
     let has_compositor = pet.check(&Topic::Compositor)?.is_none_or(|check| check.ok);
     let edges = if has_compositor { Edges::Blended } else { Edges::CutOut };
     let mut faults = Vec::new();

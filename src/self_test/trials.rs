@@ -71,9 +71,8 @@ fn use_hotkey(home: &ScratchHome, findings: &Findings) -> anyhow::Result<()> {
     let pet = TestPet::start_with_hotkey(home, "cpu", HOTKEY)?;
     let check = pet.check(&Topic::Hotkey(HotkeyAction::Toggle))?;
     let check = check.context("the pet says nothing of its hotkey")?;
-    // Keys that the pet does not hold would go to the user's window. What follows the semicolon is
-    // advice on a setting, which does not apply here.
-    ensure!(check.ok, NotTried(check.detail.split(';').take(1).collect()));
+    // Keys that the pet does not hold would go to the user's window.
+    ensure!(check.ok, "the system did not give the pet {HOTKEY}");
     findings.pass("hotkey", format!("the system gave the pet {HOTKEY}"));
     system::press_hotkey()?;
     pet.wait_until("hide", |status| !status.visible)?;

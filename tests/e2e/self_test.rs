@@ -142,7 +142,8 @@ fn without_a_compositor_a_tray_or_a_driver_it_says_so(mut desk: Desk) {
     report.assert_failed("gpu renderer", "wgpu failed");
     report.assert_not_tried("gpu pixels", "`gpu renderer` failed");
     report.assert_not_tried("tray", "no StatusNotifier tray");
-    report.assert_not_tried("hotkey press", "shift+f9 is held by another program");
+    report.assert_failed("hotkey", "shift+f9 is held by another program");
+    report.assert_not_tried("hotkey press", "`hotkey` failed");
     report.assert_not_tried("sound", "neither PipeWire");
     assert_eq!(desk.home.json("status")["visible"], true);
 }
