@@ -3,6 +3,7 @@
 use std::fs;
 
 use deskimp_core::activity::State;
+use deskimp_core::protocol::{Request, StateReport, Status};
 use serde_json::json;
 
 use super::Findings;
@@ -18,13 +19,19 @@ pub fn follow(home: &ScratchHome, findings: &Findings) -> anyhow::Result<()> {
         let session = json!({"sessionId": "self-test", "name": "Self-test", "status": word});
         fs::write(&file, session.to_string())?;
         let what = format!("see that an agent was {}", state.name());
-        pet.wait_until(&what, |status| status.state == state)?;
+        pet.wait_until(&what, |status| has(status, state))?;
     }
-    let card = pet.wait_until("open a card", |status| !status.cards.is_empty());
     home.kill(agent);
-    pet.wait_until("see that an agent had died", |status| status.state != State::Waiting)?;
+    pet.wait_until("see that an agent had died", |status| !has(status, State::Waiting))?;
     findings.pass("agent", "a stand-in for Claude Code was seen to work, wait and die");
-    card?;
-    findings.pass("card", "one opened for the waiting agent");
+
+    // The stand-in gets no card while our terminal is in front, so this thread has no terminal.
+    pet.send(&Request::State(StateReport { state: State::Waiting, ..StateReport::default() }))?;
+    pet.wait_until("open a card", |status| !status.cards.is_empty())?;
+    findings.pass("card", "one opened for a script that waits");
     Ok(())
+}
+
+fn has(status: &Status, state: State) -> bool {
+    status.activities.iter().any(|activity| activity.state == state)
 }
