@@ -66,6 +66,11 @@ add_documents() {
   python3 "$root/packaging/licences/notices.py" "$target" >"$folder/THIRD-PARTY-NOTICES.txt"
 }
 
+# Without -noreset, the server restarts when its last client leaves, and refuses others meanwhile.
+on_scratch_display() {
+  xvfb-run --auto-servernum --server-args="-noreset -screen 0 1280x800x24" "$@"
+}
+
 # Moves a finished package out of the scratch folder, and prints where it went.
 deliver() {
   mkdir -p "$dist"

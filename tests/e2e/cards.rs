@@ -62,7 +62,7 @@ fn write_job_runner(desk: &Desk) {
     desk.home.write("jobs.sh", script);
 }
 
-fn cards_and_the_badge_follow_the_theme_and_take_only_their_own_clicks(mut desk: Desk) {
+pub fn cards_and_the_badge_follow_the_theme_and_take_only_their_own_clicks(mut desk: Desk) {
     desk.start();
     let has_fonts = || {
         fs::read_to_string(format!("/proc/{}/maps", desk.pet.as_ref().unwrap().id()))
@@ -94,7 +94,7 @@ fn cards_and_the_badge_follow_the_theme_and_take_only_their_own_clicks(mut desk:
     assert_eq!((desk.clicks(), desk.focus()), (vec![in_its_shadow], desk.app));
 }
 
-fn a_click_raises_the_terminal_and_its_focus_clears_finished_work(mut desk: Desk) {
+pub fn a_click_raises_the_terminal_and_its_focus_clears_finished_work(mut desk: Desk) {
     desk.start();
     write_job_runner(&desk);
     let (_terminal, window) = desk.open_terminal(&["sh", "jobs.sh", DESKIMP]);

@@ -78,7 +78,7 @@ fn it_looks_all_sixteen_ways(mut desk: Desk) {
     desk.wait_for_row(cell, 0);
 }
 
-fn edges_are_soft_and_have_no_fringe(mut desk: Desk) {
+pub fn edges_are_soft_and_have_no_fringe(mut desk: Desk) {
     desk.home.configure("reduced_motion = true");
     desk.start();
     assert!(has_soft_edges(&desk));

@@ -22,7 +22,7 @@ fn standing_like(cell: Rect, width: i32) -> Rect {
     Rect::at(Point::new(cell.center().x - width / 2, cell.bottom() - size.height), size)
 }
 
-fn it_runs_the_way_it_is_dragged_and_remembers_where_it_lands(mut desk: Desk) {
+pub fn it_runs_the_way_it_is_dragged_and_remembers_where_it_lands(mut desk: Desk) {
     desk.start();
     desk.point_at(CORNER.center());
     desk.press();
@@ -74,7 +74,7 @@ fn a_drag_keeps_to_the_path_of_the_pointer(mut desk: Desk) {
     stays("it is where it was let go", is_at_the_end);
 }
 
-fn commands_and_the_wheel_size_it_about_its_feet(mut desk: Desk) {
+pub fn commands_and_the_wheel_size_it_about_its_feet(mut desk: Desk) {
     desk.home.configure("# My own words.\n");
     desk.start();
     desk.home.run(&["move", "600", "650"]);

@@ -24,6 +24,7 @@ mod menus;
 mod monitors;
 mod moods;
 mod movement;
+mod mutter_and_kwin;
 mod on_event;
 mod only_sway;
 mod only_x11;

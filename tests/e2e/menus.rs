@@ -7,20 +7,20 @@ use testkit::test_pet;
 
 use crate::cards::LIGHT_CARD;
 
-const OTHER_TINT: u8 = 180;
+pub const OTHER_TINT: u8 = 180;
 
 crate::on_both_desktops!(a_tray_that_starts_later_gets_the_icon_and_switches_pets);
 
 crate::everywhere!(a_right_click_opens_our_own_menu,);
 
-fn start_with_two_pets(desk: &mut Desk) {
+pub fn start_with_two_pets(desk: &mut Desk) {
     test_pet::write_v2(&desk.home.pet("other"), OTHER_TINT);
     desk.home.configure("pet = 'swatch'\n");
     desk.start();
 }
 
 /// Around our own menu and its submenus. A badge has the same colour, but is narrow.
-fn menu(desk: &Desk) -> Option<Rect> {
+pub fn menu(desk: &Desk) -> Option<Rect> {
     desk.screen.extent(BOUNDS, |pixel| pixel == LIGHT_CARD).filter(|menu| menu.width > 150)
 }
 
@@ -31,7 +31,7 @@ pub fn wait_for_menu(desk: &Desk) -> Rect {
 
 /// Where the thumbnail of the pet with this tint is.
 #[track_caller]
-fn thumbnail_in(desk: &Desk, menu: Rect, tint: u8) -> Option<Point> {
+pub fn thumbnail_in(desk: &Desk, menu: Rect, tint: u8) -> Option<Point> {
     let wanted = test_pet::colour(0, 0, tint);
     desk.screen
         .extent(menu, |pixel| (0..3).all(|i| pixel[i].abs_diff(wanted[i]) <= 2))

@@ -35,7 +35,7 @@ fn saved_feet(desk: &Desk) -> Value {
     serde_json::from_str::<Value>(&text).unwrap()["places"][0]["feet"].clone()
 }
 
-fn a_thrown_pet_lands_in_view_is_saved_there_and_can_be_grabbed(mut desk: Desk) {
+pub fn a_thrown_pet_lands_in_view_is_saved_there_and_can_be_grabbed(mut desk: Desk) {
     desk.start();
     let (start, step) = (Rect { x: 900, y: 300, ..CORNER }, Point::new(-40, -8));
     // A flick that a busy machine breaks up is rightly no throw, so the hand keeps at it.

@@ -12,7 +12,7 @@ crate::everywhere!(
     it_stays_on_top_everywhere_and_never_takes_the_focus,
 );
 
-fn only_drawn_pixels_take_clicks(mut desk: Desk) {
+pub fn only_drawn_pixels_take_clicks(mut desk: Desk) {
     desk.start();
     assert_only_drawn_pixels_take_clicks(&desk);
 }
@@ -36,7 +36,7 @@ pub fn assert_only_drawn_pixels_take_clicks(desk: &Desk) {
     assert_eq!(passed_on, [margin, hole]);
 }
 
-fn it_stays_on_top_everywhere_and_never_takes_the_focus(mut desk: Desk) {
+pub fn it_stays_on_top_everywhere_and_never_takes_the_focus(mut desk: Desk) {
     desk.start();
     for _before_and_after_being_hidden in 0..2 {
         desk.click(CORNER.center(), 1);
@@ -59,7 +59,7 @@ fn it_stays_on_top_everywhere_and_never_takes_the_focus(mut desk: Desk) {
     }
 }
 
-fn the_hotkey_toggles_it_and_can_be_changed(mut desk: Desk) {
+pub fn the_hotkey_toggles_it_and_can_be_changed(mut desk: Desk) {
     desk.start();
     desk.set_up_hotkey(Some("super+alt+p"));
     desk.xdotool("key super+alt+p");

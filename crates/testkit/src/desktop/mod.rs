@@ -1,7 +1,9 @@
 //! A scratch desktop: a screen, a bus, a window system, and one focused app that fills the screen.
 
 mod buttons;
+mod compositors;
 mod controls;
+mod nested;
 mod process;
 mod reader;
 mod reply;
@@ -10,6 +12,7 @@ mod sight;
 mod sway;
 mod tabs;
 mod waiting;
+mod wayland_client;
 mod x11;
 
 use std::any::Any;
@@ -22,6 +25,7 @@ use deskimp_core::model::geometry::{Point, Rect};
 use x11rb::wrapper::ConnectionExt as _;
 
 pub use self::controls::{Control, WindowUnderTest};
+use self::nested::Nested;
 pub use self::process::Process;
 use self::reader::Reader;
 pub use self::session::{Session, Window};
@@ -63,6 +67,22 @@ impl Desk {
 
     pub fn sway(renderer: &'static str) -> Self {
         Self::new(renderer, Sway::start)
+    }
+
+    pub fn mutter_wayland(renderer: &'static str) -> Self {
+        Self::new(renderer, Nested::start_mutter)
+    }
+
+    pub fn mutter_x11(renderer: &'static str) -> Self {
+        Self::new(renderer, X11::start_mutter)
+    }
+
+    pub fn kwin_wayland(renderer: &'static str) -> Self {
+        Self::new(renderer, Nested::start_kwin)
+    }
+
+    pub fn kwin_x11(renderer: &'static str) -> Self {
+        Self::new(renderer, X11::start_kwin)
     }
 
     fn new<S: Session>(renderer: &'static str, start: fn(&mut Home, Rc<Screen>) -> S) -> Self {
@@ -165,7 +185,7 @@ impl Desk {
         test_pet::write_v2(&self.home.pet("swatch"), TINT);
         self.launch();
         self.wait_for_row(CORNER, 0);
-        assert_eq!(self.home.json("status")["renderer"], self.renderer, "{}", self.log());
+        wait_for("its renderer draws", || self.home.json("status")["renderer"] == self.renderer);
     }
 
     pub fn quit(&mut self) {

@@ -1,11 +1,13 @@
-//! X11, with openbox and picom.
+//! X11, with openbox and picom, or with mutter or KWin.
 
+use std::process::Command;
 use std::rc::Rc;
 
 use deskimp_core::model::geometry::{Point, Rect};
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, PropMode};
 use x11rb::wrapper::ConnectionExt as _;
 
+use super::compositors::{kwin, mutter};
 use super::{Process, Session, Window, until, wait_for};
 use crate::home::Home;
 use crate::screen::{BACKDROP, BOUNDS, Screen};
@@ -19,10 +21,32 @@ pub struct X11 {
 
 impl X11 {
     pub fn start(home: &mut Home, screen: Rc<Screen>) -> Self {
-        let manager = Some(home.spawn("openbox", &[]));
-        let mut session = Self { compositor: None, manager, screen, home: home.clone() };
+        let mut session = Self::bare(home, screen);
+        session.manager = Some(home.spawn("openbox", &[]));
         session.spawn_compositor();
         session
+    }
+
+    pub fn start_mutter(home: &mut Home, screen: Rc<Screen>) -> Self {
+        Self::start_compositing_manager(mutter(home).arg("--x11"), home, screen)
+    }
+
+    pub fn start_kwin(home: &mut Home, screen: Rc<Screen>) -> Self {
+        // Unless it is told to, KWin does not composite on a software driver.
+        let mut command = kwin(home, "kwin_x11");
+        Self::start_compositing_manager(command.env("KWIN_COMPOSE", "O2"), home, screen)
+    }
+
+    fn start_compositing_manager(command: &mut Command, home: &Home, screen: Rc<Screen>) -> Self {
+        let mut session = Self::bare(home, screen);
+        session.manager = Some(Process::spawn(command));
+        wait_for("the compositor runs", || session.screen.is_owned("_NET_WM_CM_S0"));
+        session
+    }
+
+    /// With no window manager.
+    pub(super) fn bare(home: &Home, screen: Rc<Screen>) -> Self {
+        Self { compositor: None, manager: None, screen, home: home.clone() }
     }
 
     pub fn start_compositor(&mut self) {

@@ -1,6 +1,5 @@
 //! sway, whose outputs are windows on the X11 screen that we read. Its clients see no X11.
 
-mod client;
 mod hyprland;
 mod outputs;
 mod server;
@@ -15,10 +14,10 @@ use deskimp_core::model::geometry::{Point, Rect};
 use serde_json::Value;
 use x11rb::protocol::xproto::ConnectionExt;
 
-use self::client::Client;
 use self::hyprland::Hyprland;
 use self::outputs::Outputs;
 use self::server::{SwayServer, swaymsg};
+use super::wayland_client::Client;
 use super::{Process, Session, Window, until, wait_for};
 use crate::home::Home;
 use crate::screen::{BACKDROP, BOUNDS, Screen};

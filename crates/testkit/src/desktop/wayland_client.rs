@@ -1,7 +1,7 @@
 //! The tests' own Wayland client: the apps that the user is working in, a panel, and the mouse.
 //!
-//! The mouse is a virtual one, since sway confines the outer X11 pointer to the output where its
-//! button went down.
+//! Only sway has the mouse. It is a virtual one, since sway confines the outer X11 pointer to the
+//! output where its button went down.
 
 use std::io::Write;
 use std::os::fd::AsFd;
@@ -58,8 +58,8 @@ pub struct Client {
     queue: QueueHandle<Events>,
     compositor: WlCompositor,
     windows: XdgWmBase,
-    layers: ZwlrLayerShellV1,
-    mouse: ZwlrVirtualPointerV1,
+    layers: Option<ZwlrLayerShellV1>,
+    mouse: Option<ZwlrVirtualPointerV1>,
     started: Instant,
 }
 
@@ -71,7 +71,7 @@ impl Client {
         let seat: WlSeat = globals.bind(&handle, 1..=1, ()).unwrap();
         seat.get_pointer(&handle, ());
         seat.get_keyboard(&handle, ());
-        let mice: ZwlrVirtualPointerManagerV1 = globals.bind(&handle, 1..=1, ()).unwrap();
+        let mice: Option<ZwlrVirtualPointerManagerV1> = globals.bind(&handle, 1..=1, ()).ok();
         let mut events = Events {
             seen: Arc::default(),
             memory: globals.bind(&handle, 1..=1, ()).unwrap(),
@@ -86,28 +86,30 @@ impl Client {
             connection,
             compositor: globals.bind(&handle, 1..=1, ()).unwrap(),
             windows: globals.bind(&handle, 1..=1, ()).unwrap(),
-            layers: globals.bind(&handle, 1..=1, ()).unwrap(),
-            mouse: mice.create_virtual_pointer(Some(&seat), &handle, ()),
+            layers: globals.bind(&handle, 1..=1, ()).ok(),
+            mouse: mice.map(|mice| mice.create_virtual_pointer(Some(&seat), &handle, ())),
             queue: handle,
             started: Instant::now(),
         }
     }
 
     /// On the focused output.
-    pub fn open_window(&self) {
+    pub fn open_window(&self) -> XdgToplevel {
         let surface = self.compositor.create_surface(&self.queue, ());
         let window = self.windows.get_xdg_surface(&surface, &self.queue, surface.clone());
-        window.get_toplevel(&self.queue, ());
+        let toplevel = window.get_toplevel(&self.queue, ());
         surface.commit();
         self.sync();
+        toplevel
     }
 
     /// On the focused output.
     pub fn open_panel(&self, height: i32) {
         let (queue, name) = (&self.queue, "panel".to_owned());
         let surface = self.compositor.create_surface(queue, ());
+        let layers = self.layers.as_ref().expect("a compositor with layer-shell");
         let panel =
-            self.layers.get_layer_surface(&surface, None, Layer::Top, name, queue, surface.clone());
+            layers.get_layer_surface(&surface, None, Layer::Top, name, queue, surface.clone());
         panel.set_anchor(Anchor::Left | Anchor::Right | Anchor::Bottom);
         panel.set_size(0, height as u32);
         panel.set_exclusive_zone(height);
@@ -119,33 +121,42 @@ impl Client {
     pub fn point_at(&self, across: f64, down: f64) {
         const WHOLE: u32 = 1 << 24;
         let [x, y] = [across, down].map(|fraction| (fraction * f64::from(WHOLE)) as u32);
-        self.mouse.motion_absolute(self.time(), x, y, WHOLE, WHOLE);
+        self.mouse().motion_absolute(self.time(), x, y, WHOLE, WHOLE);
         self.end_frame();
     }
 
     pub fn set_button(&self, code: u32, is_down: bool) {
         let state = if is_down { ButtonState::Pressed } else { ButtonState::Released };
-        self.mouse.button(self.time(), code, state);
+        self.mouse().button(self.time(), code, state);
         self.end_frame();
     }
 
     pub fn scroll_down(&self, notches: i32) {
-        self.mouse.axis_source(AxisSource::Wheel);
-        self.mouse.axis_discrete(self.time(), Axis::VerticalScroll, (notches * 15).into(), notches);
+        self.mouse().axis_source(AxisSource::Wheel);
+        self.mouse().axis_discrete(
+            self.time(),
+            Axis::VerticalScroll,
+            (notches * 15).into(),
+            notches,
+        );
         self.end_frame();
     }
 
+    fn mouse(&self) -> &ZwlrVirtualPointerV1 {
+        self.mouse.as_ref().expect("a compositor with virtual pointers")
+    }
+
     fn end_frame(&self) {
-        self.mouse.frame();
+        self.mouse().frame();
         self.sync();
     }
 
     /// `Connection::roundtrip` would sleep on if our other thread read its answer.
-    fn sync(&self) {
+    pub fn sync(&self) {
         let (done, answer) = channel();
         self.connection.display().sync(&self.queue, done);
         self.connection.flush().unwrap();
-        answer.recv_timeout(TIMEOUT).expect("sway answers");
+        answer.recv_timeout(TIMEOUT).expect("the compositor answers");
     }
 
     fn time(&self) -> u32 {
