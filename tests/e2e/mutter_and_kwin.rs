@@ -48,9 +48,9 @@ on!(
     [
         edges_are_soft_and_have_no_fringe,
         only_drawn_pixels_take_clicks,
+        clicks_pass_through_the_margin_frame_after_frame,
         it_stays_on_top_everywhere_and_never_takes_the_focus,
         it_runs_the_way_it_is_dragged_and_remembers_where_it_lands,
-        a_thrown_pet_lands_in_view_is_saved_there_and_can_be_grabbed,
         commands_and_the_wheel_size_it_about_its_feet,
         cards_and_the_badge_follow_the_theme_and_take_only_their_own_clicks,
         a_card_takes_keys_and_gives_them_back,
@@ -65,20 +65,36 @@ on!(
     [mutter_wayland, mutter_x11, kwin_wayland, kwin_x11],
     [
         edges_are_soft_and_have_no_fringe,
+        only_drawn_pixels_take_clicks,
         it_stays_on_top_everywhere_and_never_takes_the_focus,
         it_runs_the_way_it_is_dragged_and_remembers_where_it_lands,
     ]
 );
 
+// A nested compositor passes the pointer on once a frame, which may be too seldom for a throw.
 on!(
     x11_only,
     "cpu",
     [mutter_x11, kwin_x11],
     [
+        a_thrown_pet_lands_in_view_is_saved_there_and_can_be_grabbed,
         the_hotkey_toggles_it_and_can_be_changed,
         a_click_raises_the_terminal_and_its_focus_clears_finished_work,
     ]
 );
+
+/// The generated pet's frames all have one outline, which mutter 43 would apply only to the first.
+fn clicks_pass_through_the_margin_frame_after_frame(mut desk: Desk) {
+    desk.start();
+    desk.home.run(&["state", "working"]);
+    desk.wait_for_row(CORNER, 7);
+    for step in 0..20 {
+        let beside = Point::new(CORNER.x - 20, CORNER.y + step);
+        desk.point_at(Point::new(5, 400));
+        desk.click(beside, 1);
+        wait_for(&format!("click {step} arrives"), || desk.clicks().contains(&beside));
+    }
+}
 
 fn a_card_takes_keys_and_gives_them_back(mut desk: Desk) {
     desk.start();

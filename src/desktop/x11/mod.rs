@@ -22,6 +22,7 @@ mod pixmap;
 mod pointer;
 mod raw_input;
 mod session;
+mod shape_refresh;
 mod window_shape;
 mod wm_restart;
 mod xlib_exit;

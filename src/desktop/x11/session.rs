@@ -19,6 +19,7 @@ use super::keyboard_loan::KeyboardLoan;
 use super::listener::X11Event;
 use super::overlay::{X11Overlay, X11WindowSystem};
 use super::pointer::X11Pointer;
+use super::shape_refresh::ShapeRefresh;
 use super::wm_restart::{self, WmRestart};
 use super::{checks, grab, monitors, xsettings};
 use crate::desktop::RendererChoice;
@@ -64,6 +65,7 @@ pub struct X11Session {
     portal_appearance: PortalAppearance,
     focused: Option<u32>,
     edges: Edges,
+    shape_refresh: ShapeRefresh,
     stacking_mode: StackingMode,
     /// The best mode that the window manager offered when it was last checked.
     best_stacking_mode: StackingMode,
@@ -106,6 +108,7 @@ impl X11Session {
             monitors: Vec::new(),
             appearance: Appearance::default(),
             edges: Edges::CutOut,
+            shape_refresh: ShapeRefresh::default(),
             stacking_mode: StackingMode::Unmanaged,
             best_stacking_mode: hints::stacking_mode(&display),
             shows_over_full_screen: false,
@@ -345,6 +348,10 @@ impl X11Session {
         self.windows.present(&mut system, scenes)?;
         if system.has_moved {
             self.place_check = None;
+        }
+        if display.is_xwayland {
+            let shown = self.windows.iter().filter(|(_, overlay)| overlay.scene().is_some());
+            self.shape_refresh.step(display, shown.map(|(_, overlay)| overlay.id))?;
         }
         if had_menu && !has_menu {
             self.release_input()?;

@@ -6,7 +6,7 @@ use crate::home::Home;
 
 const KWIN_SETTINGS: &str = "\
 [Desktops]
-Number=2
+Number=4
 [KDE]
 AnimationDurationFactor=0
 ";
