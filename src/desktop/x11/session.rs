@@ -345,13 +345,11 @@ impl X11Session {
         let (display, stacking_mode, edges) = (&self.display, self.stacking_mode, self.edges);
         let mut system =
             X11WindowSystem { event_loop, display, stacking_mode, edges, has_moved: false };
+        self.shape_refresh.step(display, &self.windows)?;
         self.windows.present(&mut system, scenes)?;
+        self.shape_refresh.step(display, &self.windows)?;
         if system.has_moved {
             self.place_check = None;
-        }
-        if display.is_xwayland {
-            let shown = self.windows.iter().filter(|(_, overlay)| overlay.scene().is_some());
-            self.shape_refresh.step(display, shown.map(|(_, overlay)| overlay.id))?;
         }
         if had_menu && !has_menu {
             self.release_input()?;

@@ -120,7 +120,7 @@ fn lacks(what: &str) -> ! {
 
 impl Session for Nested {
     fn point_at(&self, point: Point) {
-        self.outside.xdotool(&format!("mousemove {} {}", point.x, point.y));
+        self.outside.point_at(point);
     }
 
     fn click(&self, point: Point, button: u8) {
