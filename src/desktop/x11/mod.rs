@@ -23,6 +23,7 @@ mod pointer;
 mod raw_input;
 pub mod self_test;
 mod session;
+mod shape_refresh;
 mod window_shape;
 mod wm_restart;
 mod xlib_exit;

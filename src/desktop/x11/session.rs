@@ -19,6 +19,7 @@ use super::keyboard_loan::KeyboardLoan;
 use super::listener::X11Event;
 use super::overlay::{X11Overlay, X11WindowSystem};
 use super::pointer::X11Pointer;
+use super::shape_refresh::ShapeRefresh;
 use super::wm_restart::{self, WmRestart};
 use super::{checks, grab, monitors, xsettings};
 use crate::desktop::RendererChoice;
@@ -64,6 +65,7 @@ pub struct X11Session {
     portal_appearance: PortalAppearance,
     focused: Option<u32>,
     edges: Edges,
+    shape_refresh: ShapeRefresh,
     stacking_mode: StackingMode,
     /// The best mode that the window manager offered when it was last checked.
     best_stacking_mode: StackingMode,
@@ -106,6 +108,7 @@ impl X11Session {
             monitors: Vec::new(),
             appearance: Appearance::default(),
             edges: Edges::CutOut,
+            shape_refresh: ShapeRefresh::default(),
             stacking_mode: StackingMode::Unmanaged,
             best_stacking_mode: hints::stacking_mode(&display),
             shows_over_full_screen: false,
@@ -342,7 +345,9 @@ impl X11Session {
         let (display, stacking_mode, edges) = (&self.display, self.stacking_mode, self.edges);
         let mut system =
             X11WindowSystem { event_loop, display, stacking_mode, edges, has_moved: false };
+        self.shape_refresh.step(display, &self.windows)?;
         self.windows.present(&mut system, scenes)?;
+        self.shape_refresh.step(display, &self.windows)?;
         if system.has_moved {
             self.place_check = None;
         }
