@@ -30,6 +30,7 @@ pub mod hooks;
 pub mod installed;
 pub mod jsonl;
 pub mod launch;
+mod line_diff;
 pub mod multiplexer;
 pub mod opencode;
 pub mod recent;

@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 
 use deskimp_core::activity::{ChangeKind, Choice, FileChange, Question, Subject};
 use serde_json::Value;
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
 use super::call_digest::CallDigest;
 use crate::card_text::{CardText, line_of, subject_of};
 use crate::jsonl::is_cut;
+use crate::line_diff;
 use crate::tool_input::items;
 
 /// Claude Code itself allows four of each.
@@ -109,7 +110,7 @@ impl Replacement {
     fn counts(&self) -> (u32, u32) {
         *self.added_and_removed.get_or_init(|| {
             let [old, new] = [&self.old, &self.new].map(|it| it.split('\n').collect::<Vec<_>>());
-            let steps = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+            let steps = line_diff::steps(&old, &new, None);
             let changes = steps.iter().filter(|step| step.tag() != DiffTag::Equal);
             changes.fold((0, 0), |(added, removed), step| {
                 (added + step.new_range().len() as u32, removed + step.old_range().len() as u32)

@@ -1,6 +1,9 @@
 //! Showing a change to an agent's file without showing the user's own text, which may hold keys.
 
-use similar::{ChangeTag, TextDiff};
+use similar::DiffTag;
+use similar::udiff::UnifiedHunkHeader;
+
+use crate::line_diff;
 
 /// A unified diff with no surrounding lines. In the lines that it does show, whatever is not in
 /// `ours` is replaced by an ellipsis.
@@ -9,13 +12,13 @@ use similar::{ChangeTag, TextDiff};
 /// adding a comma changes the line before, and a file may be all one line.
 pub fn diff(before: &str, after: &str, ours: &str, names: [&str; 2]) -> String {
     let mut shown = format!("--- {}\n+++ {}\n", names[0], names[1]);
-    let lines = TextDiff::from_lines(before, after);
-    for hunk in lines.unified_diff().context_radius(0).iter_hunks() {
-        shown += &format!("{}\n", hunk.header());
-        for change in hunk.iter_changes() {
-            let sign = if change.tag() == ChangeTag::Insert { '+' } else { '-' };
+    let [old, new] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let steps = line_diff::steps(&old, &new, None);
+    for hunk in steps.split(|step| step.tag() == DiffTag::Equal).filter(|hunk| !hunk.is_empty()) {
+        shown += &format!("{}\n", UnifiedHunkHeader::new(hunk));
+        for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
             let line = change.value().trim_end_matches(['\r', '\n']);
-            shown += &format!("{sign}{}\n", masked(line, ours));
+            shown += &format!("{}{}\n", change.tag(), masked(line, ours));
         }
     }
     shown

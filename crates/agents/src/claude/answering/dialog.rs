@@ -13,7 +13,9 @@ use deskimp_os::{IS_WINDOWS, text_file};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use similar::{Algorithm, ChangeTag};
+use similar::ChangeTag;
+
+use crate::line_diff;
 
 use super::hook::PermissionRequest;
 use super::session_grant::SessionGrant;
@@ -155,12 +157,7 @@ fn file(path: String, kind: ChangeKind, old: &[&str], new: &[&str]) -> Option<Di
     }
     let warnings = link_target(Path::new(&path)).map(|real| format!("A link leads it to {real}"));
     let (mut change, mut lines) = (FileChange { path, kind, added: 0, removed: 0 }, Vec::new());
-    let steps = similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + DIFF_TIME),
-    );
+    let steps = line_diff::steps(old, new, Some(Instant::now() + DIFF_TIME));
     for line in steps.iter().flat_map(|step| step.iter_changes(old, new)) {
         change.added += u32::from(line.tag() == ChangeTag::Insert);
         change.removed += u32::from(line.tag() == ChangeTag::Delete);
