@@ -40,7 +40,7 @@ impl SettingsForm {
 
     fn hooks_row(&mut self, ui: &mut Ui, agent: HookAgent, status: &mut HookStatus) {
         let state = match status {
-            HookStatus::Absent => "Not found on this computer.",
+            HookStatus::Absent => "It has not run on this computer yet.",
             HookStatus::Unconnected if agent.plugin_needs().is_some() => {
                 "Optional. It adds buttons to its cards, and /pet."
             }

@@ -55,7 +55,7 @@ pub fn checks(paths: &Paths) -> Vec<Diagnostic> {
 /// Whether our hooks are set up in an agent.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum HookStatus {
-    /// The agent itself was not found.
+    /// The agent's folder was not found.
     Absent,
     Unconnected,
     Connected,
@@ -96,9 +96,10 @@ fn check(agent: HookAgent, paths: &Paths) -> Diagnostic {
         if agent.has_adapter() { format!("{} hook", agent.name()) } else { agent.name().into() };
     let (label, connect) = (agent.label(), format!("`deskimp connect {}`", agent.name()));
     match status(agent, paths) {
-        HookStatus::Absent => {
-            Diagnostic::ok(name, format!("{label} was not found; once it is here, run {connect}"))
-        }
+        HookStatus::Absent => Diagnostic::ok(
+            name,
+            format!("{label}'s folder was not found; once it has run here, run {connect}"),
+        ),
         HookStatus::Unreadable(cause) => Diagnostic::missing(name, cause),
         HookStatus::Connected => {
             let needs = agent.plugin_needs().map(|needs| format!("; {needs}")).unwrap_or_default();

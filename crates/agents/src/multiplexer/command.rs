@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use deskimp_os::timed_reader::TimedReader;
 use deskimp_os::{IS_MACOS, processes};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -46,23 +47,30 @@ fn programs(name: &str, server: Option<u32>) -> impl Iterator<Item = PathBuf> {
 fn output_by(deadline: Instant, command: &mut Command) -> Option<String> {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    // A stopped server holds the pipe open, so a plain read could block for ever.
+    let patience = deadline.saturating_duration_since(Instant::now());
+    let mut output = Vec::new();
+    let read = TimedReader::new(child.stdout.take()?, patience).read_to_end(&mut output);
     while child.try_wait().ok()?.is_none() {
         if Instant::now() > deadline {
-            // Do not read the pipe: a stopped server holds it open, so the read would block.
             let _ = child.kill().and_then(|()| child.wait());
             return None;
         }
         thread::sleep(Duration::from_millis(2));
     }
-    child.wait().ok().filter(|status| status.success())?;
-    let mut output = Vec::new();
-    child.stdout?.read_to_end(&mut output).ok()?;
+    read.and(child.wait()).ok().filter(|status| status.success())?;
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_answer_longer_than_a_pipe_holds_is_read_whole() {
+        let output = run("seq", None, |command| _ = command.arg("100000"));
+        assert_eq!(output.unwrap().lines().count(), 100_000);
+    }
 
     #[test]
     fn a_pid_that_is_not_the_servers_names_no_program() {
