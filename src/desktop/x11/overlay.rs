@@ -151,6 +151,12 @@ impl X11Overlay {
         self.shown.as_ref().map(|(scene, _)| scene)
     }
 
+    /// Whether showing this Scene would draw nothing.
+    pub fn shows(&self, scene: &Scene, edges: Edges) -> bool {
+        let is_same = |(old, old_edges): &(Scene, Edges)| old == scene && *old_edges == edges;
+        !self.is_damaged && !self.painter.needs_redraw() && self.shown.as_ref().is_some_and(is_same)
+    }
+
     pub fn is_showing_in(&self, window: xproto::Window) -> bool {
         self.id == window && self.shown.is_some()
     }

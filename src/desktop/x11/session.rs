@@ -345,9 +345,17 @@ impl X11Session {
         let (display, stacking_mode, edges) = (&self.display, self.stacking_mode, self.edges);
         let mut system =
             X11WindowSystem { event_loop, display, stacking_mode, edges, has_moved: false };
-        self.shape_refresh.step(display, &self.windows)?;
+        let is_shown = |(id, scene): &(WindowId, Scene)| {
+            self.windows.iter().any(|(open, overlay)| open == *id && overlay.shows(scene, edges))
+        };
+        let must_refresh = display.is_xwayland && !scenes.iter().all(is_shown);
+        if must_refresh {
+            self.shape_refresh.step(display, &self.windows)?;
+        }
         self.windows.present(&mut system, scenes)?;
-        self.shape_refresh.step(display, &self.windows)?;
+        if must_refresh {
+            self.shape_refresh.step(display, &self.windows)?;
+        }
         if system.has_moved {
             self.place_check = None;
         }

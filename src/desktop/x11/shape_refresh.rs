@@ -27,9 +27,6 @@ impl ShapeRefresh {
         display: &X11Display,
         windows: &WindowSet<X11Overlay>,
     ) -> anyhow::Result<()> {
-        if !display.is_xwayland {
-            return Ok(());
-        }
         self.0 = (self.0 + 1) % TRACK.width as i16;
         let pixel = Rectangle { x: self.0, width: 1, ..TRACK };
         let (connection, order) = (&display.connection, ClipOrdering::YX_BANDED);

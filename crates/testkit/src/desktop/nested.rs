@@ -8,6 +8,7 @@ use std::process::Command;
 use std::rc::Rc;
 
 use deskimp_core::model::geometry::{Point, Rect};
+use deskimp_os::program;
 use smithay_client_toolkit::reexports::protocols::xdg::shell::client::xdg_toplevel::XdgToplevel;
 
 use super::compositors::{kwin, mutter};
@@ -61,7 +62,11 @@ impl Nested {
     }
 
     pub fn start_kwin(home: &mut Home, screen: Rc<Screen>) -> Self {
-        let mut command = kwin(home, "kwin_wayland");
+        // Debian's file asks for a capability that containers lack. A copy runs without it.
+        let installed = program::find("kwin_wayland".as_ref(), &program::search_path());
+        let copy = home.path("../kwin_wayland");
+        std::fs::copy(installed.expect("run scripts/install-packages desktops"), &copy).unwrap();
+        let mut command = kwin(home, copy.to_str().unwrap());
         command
             .args(["--x11-display", &screen.name, "--socket", SOCKET, "--no-lockscreen"])
             .args([format!("--width={}", BOUNDS.width), format!("--height={}", BOUNDS.height)])
