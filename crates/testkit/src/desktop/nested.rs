@@ -4,6 +4,7 @@
 
 use std::cell::OnceCell;
 use std::fs;
+use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::rc::Rc;
 
@@ -87,7 +88,7 @@ impl Nested {
     ) -> Self {
         let (compositor, outside) = (Process::spawn(command), X11::bare(home, screen.clone()));
         let socket = home.path("../run").join(SOCKET);
-        wait_for("the compositor listens", || socket.exists());
+        wait_for("the compositor listens", || UnixStream::connect(&socket).is_ok());
         home.environment.retain(|(name, _)| *name != "DISPLAY");
         home.environment.push(("WAYLAND_DISPLAY", SOCKET.into()));
         let (client, app, home) = (Client::connect(&socket), OnceCell::new(), home.clone());
@@ -124,7 +125,10 @@ fn lacks(what: &str) -> ! {
 }
 
 impl Session for Nested {
+    /// XWayland may count a step twice if the window under it moves, so the last step is small.
     fn point_at(&self, point: Point) {
+        self.outside.point_at(point + Point::new(0, 1));
+        std::thread::sleep(std::time::Duration::from_millis(200));
         self.outside.point_at(point);
     }
 
