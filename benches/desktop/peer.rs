@@ -1,11 +1,12 @@
 //! deskimp beside `codex-pet-in-linux`, a Qt pet: the same desktop and pet, one after the other.
 
+use std::thread::sleep;
 use std::time::Duration;
 use std::{env, fs};
 
 use testkit::desktop::{Desk, GREETED, STATE};
 
-use crate::measure::{Cost, percentile};
+use crate::measure::{Cost, SETTLING, percentile};
 use crate::subject;
 
 pub fn compare() {
@@ -14,7 +15,7 @@ pub fn compare() {
     let mut desk = subject::furnish(Desk::x11("auto"));
     let peer = |desk: &Desk| desk.home.command(&program, &["--foreground", "--wake"]);
     let peer_starts = subject::starts(&mut desk, peer);
-    let theirs = Cost::once_settled(&desk);
+    let theirs = over_a_minute(&desk);
 
     let first_starts = subject::starts(&mut desk, |desk| {
         let _ = fs::remove_dir_all(desk.home.path(".cache/deskimp"));
@@ -22,7 +23,7 @@ pub fn compare() {
         subject::deskimp(desk)
     });
     let later_starts = subject::starts(&mut desk, subject::deskimp);
-    let ours = Cost::once_settled(&desk);
+    let ours = over_a_minute(&desk);
     desk.home.run(&["hide"]);
     let hidden = Cost::once_settled(&desk);
 
@@ -38,4 +39,10 @@ pub fn compare() {
     row("Start to first pixels, ms", 0, median(&peer_starts), median(&later_starts));
     row("The very first start, ms", 0, median(&peer_starts), median(&first_starts));
     println!("Hidden: {hidden}");
+}
+
+/// A resting pet fidgets now and then, so a shorter look would hit or miss one by chance.
+fn over_a_minute(desk: &Desk) -> Cost {
+    sleep(SETTLING);
+    Cost::during(desk, || sleep(Duration::from_secs(60)))
 }

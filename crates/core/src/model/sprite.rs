@@ -135,12 +135,18 @@ impl fmt::Debug for Sprite {
 }
 
 /// `value × fraction / 255`, rounded.
+#[inline]
 pub fn times(value: u8, fraction: u8) -> u8 {
     ((u32::from(value) * u32::from(fraction) + 127) / 255) as u8
 }
 
+#[inline]
 pub fn premultiplied([red, green, blue, alpha]: [u8; 4]) -> Pixel {
-    [times(red, alpha), times(green, alpha), times(blue, alpha), alpha]
+    match alpha {
+        0 => CLEAR,
+        255 => [red, green, blue, alpha],
+        _ => [times(red, alpha), times(green, alpha), times(blue, alpha), alpha],
+    }
 }
 
 pub fn straight([red, green, blue, alpha]: Pixel) -> [u8; 4] {
@@ -152,6 +158,7 @@ pub fn straight([red, green, blue, alpha]: Pixel) -> [u8; 4] {
     [divide(red), divide(green), divide(blue), alpha]
 }
 
+#[inline]
 pub fn over(top: Pixel, bottom: Pixel) -> Pixel {
     std::array::from_fn(|i| top[i].saturating_add(times(bottom[i], 255 - top[3])))
 }
