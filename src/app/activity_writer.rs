@@ -1,14 +1,14 @@
 //! The worker that saves results and waits, so that a slow disk never holds up the pet.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use deskimp_core::activity::kept::{KeptChange, KeptThread};
 use deskimp_core::model::diagnostic::Diagnostic;
 use deskimp_os::paths::Paths;
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 
 use crate::storage::activity_file::ActivityFile;
 
@@ -49,7 +49,7 @@ impl ActivityWriter {
 
     /// Lines for `doctor`, if anything is wrong.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let failure = mutex::lock(&self.failure).clone();
         let damage = self.damage.iter().map(|damage| Diagnostic::limited(TOPIC, damage));
         damage.chain(failure.map(|failure| Diagnostic::missing(TOPIC, failure))).collect()
     }
@@ -83,7 +83,7 @@ fn run(mut file: ActivityFile, changes: &Receiver<Vec<KeptChange>>, failure: &Fa
 /// Returns the size of the file. A failure is logged once.
 fn write(file: &mut ActivityFile, failure: &Failure) -> usize {
     let written = file.write().map_err(|error| format!("{error:#}"));
-    let mut failure = failure.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut failure = mutex::lock(failure);
     if let (None, Err(error)) = (&*failure, &written) {
         tracing::warn!("{error}");
     }

@@ -4,13 +4,13 @@
 //! the pet. A notification has a thread until it is withdrawn.
 
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use deskimp_core::alerts::{Alert, Notification, Sound};
 use deskimp_core::app::Event;
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 
 use super::message::MessageSender;
 use crate::desktop::ShownNotification;
@@ -79,13 +79,13 @@ fn keep_shown(
     let thread = Arc::new(Mutex::new(first.thread.clone()));
     let (clicked, sender) = (Arc::clone(&thread), sender.clone());
     let on_click = move || {
-        let thread = clicked.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let thread = mutex::lock(&clicked).clone();
         sender.event(Event::NotificationClicked(thread));
     };
     let Some(mut shown) = ShownNotification::show(first, on_click)? else { return Ok(()) };
     while let Ok(next) = revisions.recv() {
         let latest = revisions.try_iter().last().unwrap_or(next);
-        *thread.lock().unwrap_or_else(PoisonError::into_inner) = latest.thread.clone();
+        *mutex::lock(&thread) = latest.thread.clone();
         shown.revise(&latest)?;
     }
     Ok(())

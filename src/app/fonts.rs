@@ -1,11 +1,11 @@
 //! The system's fonts, loaded when text is first needed and dropped when none is.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use deskimp_core::activity::card::{MeasureText, Typeface};
 use deskimp_core::behavior::popup::Measure;
 use deskimp_core::model::menu::Item;
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 use deskimp_paint::fonts::Fonts;
 
 use super::message::{Message, MessageSender};
@@ -67,7 +67,7 @@ impl LazyFonts {
 
 impl SharedFonts {
     pub fn lock(&self) -> MutexGuard<'_, Box<Fonts>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.0)
     }
 }
 

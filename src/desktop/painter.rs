@@ -65,6 +65,8 @@ pub struct Painter<S: DrawTarget = GpuSurface> {
     /// The frames since `gpu` changed, or since the last long pause.
     frames: u32,
     needs_redraw: bool,
+    /// On Windows a picture goes with its surface, so a released one is kept until the CPU has drawn.
+    retired: Option<S>,
 }
 
 impl<S: DrawTarget> Painter<S> {
@@ -80,6 +82,7 @@ impl<S: DrawTarget> Painter<S> {
             last_frame: now,
             frames: 0,
             needs_redraw: false,
+            retired: None,
         }
     }
 
@@ -106,14 +109,16 @@ impl<S: DrawTarget> Painter<S> {
             }
             self.fail(now, &error);
         }
-        let is_in_a_run = now < self.last_frame + RELEASED_AFTER;
-        self.frames = if is_in_a_run { self.frames.saturating_add(1) } else { 1 };
+        let run = if now < self.last_frame + RELEASED_AFTER { self.frames } else { 0 };
+        let is_hand_over = self.needs_redraw && matches!(self.gpu, Gpu::Released);
+        self.frames = run.saturating_add(u32::from(!is_hand_over));
         (self.last_frame, self.needs_redraw) = (now, false);
         self.is_gpu()
     }
 
     /// Starts, takes up or releases the GPU, as is due. Call it at the start of each turn.
     pub fn tend(&mut self, now: Instant) {
+        self.retired = None;
         match &self.gpu {
             Gpu::Starting(outcome) => match outcome.try_recv() {
                 Ok(Ok(surface)) => {
@@ -126,7 +131,9 @@ impl<S: DrawTarget> Painter<S> {
             },
             Gpu::Ready(_) if now >= self.last_frame + RELEASED_AFTER => {
                 self.restarts = 0;
-                self.change(now, Gpu::Released);
+                if let Gpu::Ready(surface) = self.change(now, Gpu::Released) {
+                    self.retired = deskimp_os::IS_WINDOWS.then_some(surface);
+                }
                 deskimp_os::memory::release_freed();
             }
             _ if self.is_due_to_start() => self.start(now),
@@ -140,7 +147,7 @@ impl<S: DrawTarget> Painter<S> {
             // The looks grow further apart, so a driver that hangs causes few wake-ups.
             Gpu::Starting(_) => Some(now + ((now - self.since) / 4).max(SHORTEST_LOOK)),
             Gpu::Ready(_) => Some(self.last_frame + RELEASED_AFTER),
-            _ => self.is_due_to_start().then_some(now),
+            _ => (self.is_due_to_start() || self.retired.is_some()).then_some(now),
         }
     }
 
@@ -176,9 +183,11 @@ impl<S: DrawTarget> Painter<S> {
         self.prepare.take_if(|_| !self.has_worked);
     }
 
-    fn change(&mut self, now: Instant, gpu: Gpu<S>) {
+    /// Returns the state before.
+    fn change(&mut self, now: Instant, gpu: Gpu<S>) -> Gpu<S> {
         self.needs_redraw |= self.is_gpu() != matches!(gpu, Gpu::Ready(_));
-        (self.gpu, self.since, self.frames) = (gpu, now, 0);
+        (self.since, self.frames) = (now, 0);
+        std::mem::replace(&mut self.gpu, gpu)
     }
 
     /// Hands drawing to the CPU for good, because the connection to the display is ending. The GPU

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 use std::{env, io};
 
@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 use deskimp_core::protocol::Request;
 use deskimp_os::background::ProcessTree;
 use deskimp_os::paths::Paths;
-use deskimp_os::{IS_LINUX, IS_MACOS, IS_WINDOWS, private, process, socket};
+use deskimp_os::{IS_LINUX, IS_MACOS, IS_WINDOWS, mutex, private, process, socket};
 
 use super::poll;
 use crate::control::client;
@@ -125,7 +125,7 @@ impl ScratchHome {
     }
 
     fn processes(&self) -> MutexGuard<'_, Option<Vec<(Child, ProcessTree)>>> {
-        self.processes.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.processes)
     }
 }
 

@@ -15,7 +15,7 @@ use deskimp_core::protocol::StateChange;
 use deskimp_core::settings::Settings;
 use deskimp_os::background::ProcessTree;
 use deskimp_os::paths::Paths;
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 
 use self::run::{ProgramRun, find_program};
 
@@ -136,7 +136,7 @@ impl Shared {
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.queue)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use deskimp_agents::remote::SendToRelay;
 use deskimp_core::activity::window::RemotePlace;
 use deskimp_core::remote::LinkEvent;
 use deskimp_core::remote::wire::PetMessage;
+use deskimp_os::mutex;
 
 /// The queries that wait for an answer. Clones share them.
 #[derive(Clone, Default)]
@@ -62,7 +63,7 @@ impl RelayQueries {
     }
 
     fn lock(&self) -> MutexGuard<'_, OpenQueries> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.0)
     }
 }
 

@@ -4,10 +4,11 @@
 //! there is no bus, we watch for its socket file, so nothing polls.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Mutex, MutexGuard, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use deskimp_os::mutex;
 use deskimp_os::watch::Watch;
 use zbus::Address;
 use zbus::address::transport::{Transport, UnixSocket};
@@ -32,7 +33,7 @@ type Subscriber = Box<dyn Fn(&BusEvent) + Send>;
 
 fn subscribers() -> MutexGuard<'static, Vec<Subscriber>> {
     static SUBSCRIBERS: Mutex<Vec<Subscriber>> = Mutex::new(Vec::new());
-    SUBSCRIBERS.lock().unwrap_or_else(PoisonError::into_inner)
+    mutex::lock(&SUBSCRIBERS)
 }
 
 /// `handle_event` is called on the thread that runs [`serve_each_connection`].

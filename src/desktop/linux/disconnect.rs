@@ -7,8 +7,9 @@
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once};
 
+use deskimp_os::mutex;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::net::Shutdown;
 
@@ -74,7 +75,7 @@ impl DisconnectDetector {
 /// The detector of the latest event loop. While it is disconnected, panics are not reported.
 fn current() -> MutexGuard<'static, Option<DisconnectDetector>> {
     static CURRENT: Mutex<Option<DisconnectDetector>> = Mutex::new(None);
-    CURRENT.lock().unwrap_or_else(PoisonError::into_inner)
+    mutex::lock(&CURRENT)
 }
 
 /// Logs that the display has gone. That is how a login session normally ends, so it is not an

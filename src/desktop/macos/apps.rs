@@ -43,10 +43,8 @@ impl Apps {
     /// user is looking at.
     pub fn focused(&self) -> Option<u64> {
         let pid = autoreleasepool(|_| Some(self.0.frontmostApplication()?.processIdentifier()))?;
-        let mut windows = window_list::read(CGWindowListOption::OptionAll);
-        windows.retain(|window| window.pid == pid && is_user_window(window));
         let id = APP | u64::try_from(pid).ok()?;
-        matches!(&windows[..], [only] if only.is_on_screen).then_some(id)
+        self.bounds(id).map(|_| id)
     }
 
     /// Where the app's window is. It is `None` unless the app has just one, and that is in view.

@@ -3,11 +3,12 @@
 //! This uses Foundation's older interface, which needs no further framework and no signature.
 #![allow(deprecated)]
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::Context;
 use deskimp_core::alerts::Notification;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
+use deskimp_os::mutex;
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::{NSObject, NSObjectProtocol, ProtocolObject};
 use objc2::{AnyThread, define_class, msg_send};
@@ -23,7 +24,7 @@ type ClickHandler = Option<Box<dyn Fn() + Send>>;
 /// What a click does. There is only one notification at a time.
 fn click_handler() -> MutexGuard<'static, ClickHandler> {
     static HANDLER: Mutex<ClickHandler> = Mutex::new(None);
-    HANDLER.lock().unwrap_or_else(PoisonError::into_inner)
+    mutex::lock(&HANDLER)
 }
 
 define_class!(

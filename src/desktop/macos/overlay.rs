@@ -105,6 +105,10 @@ impl MacOverlay {
     fn draw(&mut self, scene: &Scene, frame: NSRect, scale: f64) -> anyhow::Result<()> {
         let pixels = |points: f64| scaled(points as i32, scale);
         let window = Size::new(pixels(frame.size.width), pixels(frame.size.height));
+        if self.painter.is_gpu() {
+            // Metal's first frame must arrive just as the CPU's picture leaves.
+            painter::present_with_transaction(&self.view, self.image.is_some());
+        }
         let by_gpu = self.painter.draw(Instant::now(), scene, Edges::Blended, window);
         self.remove_unused_layers();
         if !by_gpu {

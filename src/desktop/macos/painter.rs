@@ -16,7 +16,7 @@ use objc2_core_graphics::{
     kCGColorSpaceSRGB,
 };
 use objc2_foundation::{NSPoint, NSRect, NSSize};
-use objc2_quartz_core::CALayer;
+use objc2_quartz_core::{CALayer, CAMetalLayer};
 use wgpu::rwh::{
     AppKitWindowHandle, DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
 };
@@ -53,6 +53,17 @@ pub fn add_image(view: &NSView, scene: &Scene, scale: f64) -> anyhow::Result<Ret
     unsafe { layer.setContents(Some(image.as_ref())) };
     view.layer().context("the view has no layer")?.addSublayer(&layer);
     Ok(layer)
+}
+
+/// Sets whether Metal's frames show with the current transaction, or in their own time.
+pub fn present_with_transaction(view: &NSView, is_joined: bool) {
+    // SAFETY: the list holds only layers, and nothing changes it while it is read.
+    let layers = view.layer().and_then(|root| unsafe { root.sublayers() });
+    for layer in layers.map(|layers| layers.to_vec()).unwrap_or_default() {
+        if let Some(metal) = layer.downcast_ref::<CAMetalLayer>() {
+            metal.setPresentsWithTransaction(is_joined);
+        }
+    }
 }
 
 /// wgpu adds a layer for each surface, and leaves it behind with its last frame and its device.

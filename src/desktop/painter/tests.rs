@@ -113,7 +113,7 @@ fn a_still_pet_holds_no_device_and_has_no_timer_until_it_moves_again() {
 
     rig.settle(40);
     assert!(rig.painter.needs_redraw());
-    for seconds in [40, 100, 200, 300] {
+    for seconds in [40, 41, 42, 100, 200, 300] {
         assert!(!rig.draw_and_settle(seconds));
         assert_eq!(driver.surfaces.load(Relaxed), 0);
         assert_eq!(rig.painter.next_turn(rig.at(seconds)), None);

@@ -2,10 +2,11 @@
 
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::ptr::{null, null_mut};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use deskimp_core::model::input::Input;
+use deskimp_os::mutex;
 use windows_sys::Win32::Foundation::WAIT_OBJECT_0;
 use windows_sys::Win32::System::Threading::{
     CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, CreateEventW, CreateWaitableTimerExW, INFINITE,
@@ -38,12 +39,12 @@ pub static WAKE_EVENT: LazyLock<WakeEvent> = LazyLock::new(WakeEvent::new);
 
 /// Queues an event. It may be called from any thread, and from inside any window procedure.
 pub fn post(event: Win32Event) {
-    PENDING.lock().unwrap_or_else(PoisonError::into_inner).push(event);
+    mutex::lock(&PENDING).push(event);
     WAKE_EVENT.wake();
 }
 
 pub fn take() -> Vec<Win32Event> {
-    std::mem::take(&mut PENDING.lock().unwrap_or_else(PoisonError::into_inner))
+    std::mem::take(&mut mutex::lock(&PENDING))
 }
 
 /// A Win32 event that wakes one thread. A wake-up is kept until that thread next waits.

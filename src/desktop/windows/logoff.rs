@@ -1,9 +1,9 @@
 //! Detects that the user is logging off, for our ordinary windows. winit doesn't report it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::thread;
 
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 use windows_sys::Win32::Foundation::{HWND, LPARAM, LRESULT, WPARAM};
 use windows_sys::Win32::System::Shutdown::ShutdownBlockReasonCreate;
 use windows_sys::Win32::UI::WindowsAndMessaging::{WM_ENDSESSION, WM_QUERYENDSESSION};
@@ -17,7 +17,7 @@ static QUIT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 /// At logoff, calls `quit` on another thread, and keeps Windows waiting until the process ends by
 /// itself. After five seconds Windows asks the user whether to go on waiting.
 pub fn listen(quit: impl FnOnce() + Send + 'static) {
-    *QUIT.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(quit));
+    *mutex::lock(&QUIT) = Some(Box::new(quit));
     process::spawn_named("logoff", || match OwnedWindow::new("deskimp logoff", "", 0, procedure) {
         // Nothing sets this event, so the thread serves its window until the process ends.
         Ok(_window) => WakeEvent::new().wait(None),
@@ -33,7 +33,7 @@ extern "system" fn procedure(window: HWND, message: u32, w: WPARAM, l: LPARAM) -
     }
     if message == WM_ENDSESSION
         && w != 0
-        && let Some(quit) = QUIT.lock().unwrap_or_else(PoisonError::into_inner).take()
+        && let Some(quit) = mutex::lock(&QUIT).take()
     {
         quit();
         loop {

@@ -109,9 +109,10 @@ impl Win32Overlay {
             false => self.picture(by_gpu).place(bounds),
         }
         let before = self.shown.replace((scene.clone(), by_gpu)).map(|(_, by_gpu)| by_gpu);
-        if before != Some(by_gpu) {
-            self.stay_on_top();
-            self.picture(!by_gpu).hide();
+        match before {
+            None => self.stay_on_top(),
+            Some(old) if old != by_gpu => self.picture(by_gpu).replace(self.picture(old)),
+            Some(_) => {}
         }
         if !by_gpu && !is_layered {
             canvas::update_glass(&self.for_cpu, bounds.size(), &pixels())?;

@@ -64,6 +64,14 @@ impl OwnedWindow {
         self.arrange(Rect::default(), SWP_NOMOVE | SWP_NOSIZE | SWP_SHOWWINDOW);
     }
 
+    /// Takes the other window's place among the windows, and hides it.
+    pub fn replace(&self, other: &Self) {
+        let flags = SWP_NOMOVE | SWP_NOSIZE | SWP_SHOWWINDOW | SWP_NOACTIVATE;
+        // SAFETY: Both windows are ours, and alive.
+        unsafe { SetWindowPos(self.0, other.0, 0, 0, 0, 0, flags) };
+        other.hide();
+    }
+
     pub fn hide(&self) {
         self.arrange(Rect::default(), SWP_NOMOVE | SWP_NOSIZE | SWP_NOZORDER | SWP_HIDEWINDOW);
     }

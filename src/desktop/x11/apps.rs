@@ -67,7 +67,7 @@ impl X11Apps {
         };
         let current = display.numbers(display.root, display.atoms._NET_CURRENT_DESKTOP);
         match display.numbers(window, display.atoms._NET_WM_DESKTOP)[..] {
-            [desktop] if desktop != u32::MAX && current != [desktop] => {
+            [desktop] if desktop != hints::ALL_DESKTOPS && current != [desktop] => {
                 request(display.root, display.atoms._NET_CURRENT_DESKTOP, desktop)?
             }
             _ => {}

@@ -111,6 +111,9 @@ fn run_winit(renderer: RendererChoice, waker: &Waker, client: &SharedClient) -> 
         failure: None,
     };
     let Some(outcome) = disconnect.run(|| event_loop.run_app_on_demand(&mut handler)) else {
+        if let Some(session) = &mut handler.session {
+            session.windows.main_mut().painter.abandon_gpu("the display has gone");
+        }
         std::mem::forget((handler, event_loop));
         disconnect::log_disconnect();
         return Ok(());

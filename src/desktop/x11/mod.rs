@@ -29,13 +29,14 @@ mod wm_restart;
 mod xlib_exit;
 mod xsettings;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 pub use apps::X11Apps;
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::model::hotkey::Hotkeys;
 use deskimp_core::model::input::Appearance;
 use deskimp_core::model::monitor::Monitor;
+use deskimp_os::mutex;
 use display::X11Display;
 pub use event_loop::run;
 use keyboard::X11Keyboard;
@@ -54,7 +55,7 @@ pub fn ensure_display() -> anyhow::Result<()> {
 }
 
 fn set_first_connection(display: Option<X11Display>) {
-    *FIRST_CONNECTION.lock().unwrap_or_else(PoisonError::into_inner) = display;
+    *mutex::lock(&FIRST_CONNECTION) = display;
 }
 
 /// The desktop's dark mode and reduced motion, according to XSETTINGS.

@@ -2,23 +2,18 @@
 
 use deskimp_core::model::geometry::Rect;
 use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
-use x11rb::protocol::xproto::{AtomEnum, ClipOrdering, PropMode, Rectangle, Window};
+use x11rb::protocol::xproto::{AtomEnum, ClipOrdering, PropMode, Window};
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::display::X11Display;
+use super::pixmap;
 use crate::render::Edges;
 
 /// Lets clicks through outside these rows, and cuts the rest away if there is no compositor.
 pub fn shape_window(window: Window, rows: &[Rect]) -> anyhow::Result<Edges> {
     let display = X11Display::open()?;
     let (connection, atoms, edges) = (&display.connection, &display.atoms, display.edges()?);
-    let row = |row: &Rect| Rectangle {
-        x: row.x as i16,
-        y: row.y as i16,
-        width: row.width as u16,
-        height: row.height as u16,
-    };
-    let rows: Vec<_> = rows.iter().map(row).collect();
+    let rows: Vec<_> = rows.iter().copied().map(pixmap::rectangle).collect();
     let set = |kind| {
         connection.shape_rectangles(SO::SET, kind, ClipOrdering::YX_BANDED, window, 0, 0, &rows)
     };

@@ -41,6 +41,10 @@ pub fn with_io_error_handler<T>(on_io_error: &dyn Fn(), work: impl FnOnce() -> T
 }
 
 extern "C" fn handle_io_error(_: *mut Display) -> c_int {
+    // If a starting driver finds out first, the main thread must still have time to save.
+    if std::thread::current().name() != Some("main") {
+        exit_if_stuck();
+    }
     let Some(on_io_error) = ON_IO_ERROR.take() else { return 0 };
     // SAFETY: the pointer is set only while its target is borrowed further up this thread's stack.
     // `_exit` skips the drivers' exit handlers, which would talk to the display.

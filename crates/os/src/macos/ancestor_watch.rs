@@ -47,7 +47,7 @@ impl AncestorWatch {
         let mut seen = lock(&self.seen);
         let now: HashMap<_, _> =
             paths.iter().map(|path| (path.clone(), identity_of(path))).collect();
-        let has_changes = now.iter().any(|(path, identity_of)| seen.get(path) != Some(identity_of));
+        let has_changes = now.iter().any(|(path, identity)| seen.get(path) != Some(identity));
         *seen = now;
         (has_changes, failure.map(|error| format!("cannot watch a folder: {error}")))
     }

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::process::{Child, Command, ExitCode};
 use std::ptr::null;
 use std::sync::atomic::AtomicBool;
@@ -18,7 +18,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::core::BOOL;
 
-use super::check;
+use super::{check, own};
 use crate::job::JobExit;
 use crate::program::{find, search_path};
 
@@ -70,9 +70,8 @@ fn tie_to_us(child: &Child) -> io::Result<OwnedHandle> {
     let (information, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
     // SAFETY: the new handle is checked and then owned, and `limits` is passed with its size.
     unsafe {
-        let job = CreateJobObjectW(null(), null());
-        check((!job.is_null()).into())?;
-        let owned = OwnedHandle::from_raw_handle(job);
+        let owned = own(CreateJobObjectW(null(), null()))?;
+        let job = owned.as_raw_handle();
         check(SetInformationJobObject(job, JobObjectExtendedLimitInformation, information, size))?;
         check(AssignProcessToJobObject(job, child.as_raw_handle()))?;
         Ok(owned)

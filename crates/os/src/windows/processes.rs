@@ -157,7 +157,7 @@ pub fn program(pid: u32) -> Option<PathBuf> {
 
 fn basic_info(process: &OwnedHandle) -> Option<PROCESS_BASIC_INFORMATION> {
     let mut basic_info = PROCESS_BASIC_INFORMATION::default();
-    // SAFETY: the pointer and the size describe `basics`.
+    // SAFETY: the pointer and the size describe `basic_info`.
     let status = unsafe {
         NtQueryInformationProcess(
             process.as_raw_handle(),

@@ -1,18 +1,18 @@
 //! The hotkeys on Wayland, where no program may grab a key. The GlobalShortcuts portal binds them
-//! if there is one; otherwise the user is told how to bind `deskimp toggle` and `deskimp ask`.
+//! if there is one; otherwise the user is told how to bind their commands.
 
 mod answers;
 mod session;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use answers::{BindReply, ShortcutAnswers};
 use anyhow::{Context, ensure};
 use deskimp_core::model::diagnostic::{Diagnostic, Topic};
 use deskimp_core::model::hotkey::{Hotkey, HotkeyAction, Hotkeys};
-use deskimp_os::process;
+use deskimp_os::{mutex, process};
 use session::{PortalSession, Triggers};
 use zbus::blocking::{Connection, connection};
 use zbus::zvariant::{ObjectPath, OwnedValue};
@@ -64,7 +64,7 @@ enum Refusals {
 
 impl SharedBinding {
     fn lock(&self) -> MutexGuard<'_, PortalBinding> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.0)
     }
 }
 
@@ -159,7 +159,7 @@ impl PortalShortcuts {
     }
 
     fn binder(&self) -> MutexGuard<'_, Binder> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mutex::lock(&self.0)
     }
 }
 
