@@ -289,7 +289,7 @@ settings_table! {
     }
     ClearAfter(Duration) {
         key: "clear_after_minutes",
-        description: "How long done and failed work stays, if it is not seen",
+        description: "How long finished work waits to be seen",
         example: "60",
         field: preferences.clear_after,
         read: |value| read::minutes_in(value, CLEAR_AFTER_MINUTES),

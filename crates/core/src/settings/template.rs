@@ -26,7 +26,8 @@ pub fn with_line_in_use(text: &str, key: &str) -> Option<String> {
 }
 
 /// Returns `text` with a `#` before each of the template's descriptions that lacks one. Version 0.1
-/// put them after the values, where they break the file once the line is uncommented.
+/// put them after the values, where they break the file once the line is uncommented. So the
+/// descriptions that it had must keep their wording.
 pub fn with_descriptions_as_comments(text: &str) -> String {
     let template = self::text();
     let descriptions: Vec<_> =
