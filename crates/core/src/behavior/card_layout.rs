@@ -20,7 +20,7 @@ const BADGE_PADDING: i32 = 10;
 pub const GAP: i32 = SHADOW;
 
 /// What decides where the cards go.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LayoutContext {
     pub pet: Rect,
     pub tag: Option<Rect>,

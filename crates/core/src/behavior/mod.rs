@@ -263,6 +263,9 @@ impl Behavior {
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
+        if self.timers.is_only_due(Timer::Frame, now) && !self.timers.is_set(Timer::Leave) {
+            return self.refresh_for_frame(now);
+        }
         if self.timers.expire(Timer::Wheel, now) {
             self.save_size();
         }

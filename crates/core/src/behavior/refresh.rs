@@ -57,6 +57,15 @@ impl Behavior {
 
     /// Brings the animation and the timers in line with whatever just changed.
     pub(super) fn refresh(&mut self, now: Instant) {
+        self.refresh_keeping_cards_in(now, None);
+    }
+
+    /// As [`Self::refresh`], when only a frame is due. The cards then stay, unless the pet moves.
+    pub(super) fn refresh_for_frame(&mut self, now: Instant) {
+        self.refresh_keeping_cards_in(now, self.context());
+    }
+
+    fn refresh_keeping_cards_in(&mut self, now: Instant, before: Option<LayoutContext>) {
         let expiry = self.activities.expire(now, self.preferences.clear_after);
         self.activities_change_at =
             expiry.into_iter().chain(self.activities.next_change(now)).min();
@@ -83,8 +92,10 @@ impl Behavior {
             is_private: self.preferences.privacy,
             is_away: self.is_away,
         };
-        self.cards.rebuild(source, context);
-        self.cards.layout.tag = self.name_tag();
+        if before != Some(context) {
+            self.cards.rebuild(source, context);
+            self.cards.layout.tag = self.name_tag();
+        }
         self.timers.set(Timer::Cards, self.cards.next_change);
         self.timers.set(Timer::Movement, self.movement.poll_timeout());
         self.timers.set(Timer::Expiry, expiry);

@@ -48,6 +48,12 @@ impl Timers {
         self.0[timer as usize].take_if(|deadline| *deadline <= now).is_some()
     }
 
+    /// Whether this timer is due, and no other is.
+    pub fn is_only_due(&self, timer: Timer, now: Instant) -> bool {
+        let is_due = |deadline: &Option<Instant>| deadline.is_some_and(|it| it <= now);
+        is_due(&self.0[timer as usize]) && self.0.iter().filter(|it| is_due(it)).count() == 1
+    }
+
     pub fn earliest(&self) -> Option<Instant> {
         self.0.iter().flatten().min().copied()
     }
