@@ -9,6 +9,7 @@ pub mod disconnect;
 pub mod display_name;
 pub mod gpu;
 pub mod keysyms;
+mod menu_icons;
 pub mod notification;
 pub mod portal;
 pub mod scene_cache;

@@ -6,13 +6,11 @@ use std::sync::Arc;
 
 use deskimp_core::alerts::{TrayStatus, escape_markup};
 use deskimp_core::model::menu::{Action, Kind, Menu};
-use deskimp_core::model::sprite::Sprite;
-use deskimp_pets::pet::codec;
-use image::RgbaImage;
 use ksni::MenuItem;
 use ksni::blocking::{Handle, TrayMethods};
 use ksni::menu::{CheckmarkItem, StandardItem, SubMenu};
 
+use super::menu_icons::MenuIcons;
 use crate::desktop::state_icon::state_icon;
 
 /// Something that happened to the tray icon.
@@ -47,7 +45,10 @@ impl SniTray {
 
     pub fn set_menu(&mut self, menu: &Menu) {
         if let Some(icon) = &self.icon {
-            icon.update(|icon| icon.menu = Menu::clone(menu));
+            icon.update(|icon| {
+                icon.menu_icons.update(menu);
+                icon.menu = Menu::clone(menu);
+            });
         } else {
             (self.on_event)(SniEvent::Offered);
             self.replace(menu);
@@ -97,7 +98,10 @@ impl SniTray {
 
     fn show(&mut self, menu: Menu) -> anyhow::Result<()> {
         let (picture, status) = (picture(&self.status)?, self.status.clone());
-        let icon = SniIcon { picture, status, menu, on_event: Arc::clone(&self.on_event) };
+        let mut menu_icons = MenuIcons::default();
+        menu_icons.update(&menu);
+        let icon =
+            SniIcon { picture, status, menu, menu_icons, on_event: Arc::clone(&self.on_event) };
         // A tray may come later.
         self.icon = Some(icon.assume_sni_available(true).spawn()?);
         Ok(())
@@ -118,6 +122,7 @@ struct SniIcon {
     picture: ksni::Icon,
     status: TrayStatus,
     menu: Menu,
+    menu_icons: MenuIcons,
     on_event: SniEventSink,
 }
 
@@ -150,15 +155,15 @@ impl ksni::Tray for SniIcon {
     }
 
     fn menu(&self) -> Vec<MenuItem<Self>> {
-        convert(&self.menu)
+        convert(&self.menu, &self.menu_icons)
     }
 }
 
-fn convert(menu: &Menu) -> Vec<MenuItem<SniIcon>> {
-    (0..menu.len()).map(|index| convert_item(menu, index)).collect()
+fn convert(menu: &Menu, icons: &MenuIcons) -> Vec<MenuItem<SniIcon>> {
+    (0..menu.len()).map(|index| convert_item(menu, index, icons)).collect()
 }
 
-fn convert_item(menu: &Menu, index: usize) -> MenuItem<SniIcon> {
+fn convert_item(menu: &Menu, index: usize, icons: &MenuIcons) -> MenuItem<SniIcon> {
     let item = &menu[index];
     // A single underscore would mark a keyboard shortcut.
     let (label, enabled) = (item.label.replace('_', "__"), item.is_selectable());
@@ -171,22 +176,16 @@ fn convert_item(menu: &Menu, index: usize) -> MenuItem<SniIcon> {
     match &item.kind {
         Kind::Separator => MenuItem::Separator,
         Kind::Submenu(items) => {
-            SubMenu { label, submenu: convert(items), ..Default::default() }.into()
+            SubMenu { label, submenu: convert(items, icons), ..Default::default() }.into()
         }
         // A tray shows a tick or an icon, never both.
         _ if item.checked => {
             CheckmarkItem { label, enabled, checked: true, activate, ..Default::default() }.into()
         }
         _ => {
-            let icon_data = item.icon.as_deref().and_then(as_png).unwrap_or_default();
+            let icon_data =
+                item.icon.as_ref().and_then(|it| icons.png(it)).unwrap_or_default().to_vec();
             StandardItem { label, enabled, icon_data, activate, ..Default::default() }.into()
         }
     }
-}
-
-fn as_png(sprite: &Sprite) -> Option<Vec<u8>> {
-    let size = sprite.size();
-    let image =
-        RgbaImage::from_raw(size.width as u32, size.height as u32, sprite.to_straight_rgba())?;
-    Some(codec::encode_png(&image))
 }
