@@ -66,6 +66,8 @@ struct News {
     serial: u64,
     arrived: Instant,
     may_sound: bool,
+    /// Whether it is still unknown, at the last update, if its thread is in front.
+    is_unchecked: bool,
 }
 
 /// A run of news with no pause in it.
@@ -111,11 +113,12 @@ impl AlertSchedule {
         let next_reminder = self.add_reminders(now, context);
         self.add_news(now, context);
         self.updated = now;
-        let (sound, is_news) = match self.next_alert(context).is_some_and(|due| due <= now) {
-            true => self.take_ready(now, context),
-            false => (None, false),
-        };
-        self.due = self.next_alert(context).into_iter().chain(next_reminder).min();
+        let (mut next_alert, mut sound, mut is_news) = (self.next_alert(), None, false);
+        if next_alert.is_some_and(|due| due <= now) {
+            (sound, is_news) = self.take_ready(now, context);
+            next_alert = self.next_alert();
+        }
+        self.due = next_alert.into_iter().chain(next_reminder).min();
         sound.map(Alert::Play).into_iter().chain(self.sync_notification(is_news, context)).collect()
     }
 
@@ -178,12 +181,16 @@ impl AlertSchedule {
                 }
             }
         }
-        self.pending.retain(|news| context.listed(news).is_some());
+        self.pending.retain_mut(|news| {
+            let attention = context.listed(news).map(|activity| activity.attention);
+            news.is_unchecked = attention == Some(Attention::Unchecked);
+            attention.is_some()
+        });
     }
 
     /// When the pending news is to be announced.
-    fn next_alert(&self, context: &AlertContext) -> Option<Instant> {
-        let ready = || self.pending.iter().map(|news| news.ready_at(context));
+    fn next_alert(&self) -> Option<Instant> {
+        let ready = || self.pending.iter().map(News::ready_at);
         Some(ready().max()?.min(ready().min()? + GATHER))
     }
 
@@ -191,7 +198,7 @@ impl AlertSchedule {
     /// afresh.
     fn take_ready(&mut self, now: Instant, context: &AlertContext) -> (Option<Sound>, bool) {
         let mut ready: Vec<_> =
-            self.pending.extract_if(.., |news| news.ready_at(context) <= now).collect();
+            self.pending.extract_if(.., |news| news.ready_at() <= now).collect();
         ready.retain(|news| !context.is_quiet && context.unnoticed(news).is_some());
         let (Some(first), Some(last)) = (ready.first(), ready.last()) else { return (None, false) };
         let (first, last) = (first.arrived, last.arrived);
@@ -231,11 +238,16 @@ impl AlertSchedule {
 
 impl News {
     fn of(activity: &Activity, arrived: Instant, may_sound: bool) -> Self {
-        Self { id: activity.id.clone(), serial: activity.serial, arrived, may_sound }
+        Self {
+            id: activity.id.clone(),
+            serial: activity.serial,
+            arrived,
+            may_sound,
+            is_unchecked: true,
+        }
     }
 
-    fn ready_at(&self, context: &AlertContext) -> Instant {
-        let attention = context.listed(self).map(|activity| activity.attention);
-        self.arrived + if attention == Some(Attention::Unchecked) { LONGEST_CHECK } else { SETTLE }
+    fn ready_at(&self) -> Instant {
+        self.arrived + if self.is_unchecked { LONGEST_CHECK } else { SETTLE }
     }
 }
