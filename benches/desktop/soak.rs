@@ -41,7 +41,7 @@ struct Soak {
 /// Fails unless the pet holds as much after the last stretch as it did after the first.
 pub fn run() {
     for (desktop, new) in DESKTOPS {
-        for (renderer, seconds) in [("cpu", 5), ("gpu", 2)] {
+        for (renderer, seconds) in [("cpu", 40), ("gpu", 10)] {
             println!("{desktop}, {renderer}:");
             run_on(new(renderer), Duration::from_secs(seconds));
         }
