@@ -19,6 +19,7 @@ pub trait Session: Any {
 
     fn press(&self);
 
+    /// Pauses first, so that the moves before it never make a throw.
     fn release(&self);
 
     /// Presses at `from`, makes this many steps 10 ms apart, and releases while still moving.

@@ -84,7 +84,7 @@ impl Session for X11 {
     }
 
     fn release(&self) {
-        self.xdotool("mouseup 1");
+        self.xdotool("sleep 0.05 mouseup 1");
     }
 
     fn flick(&self, from: Point, step: Point, count: i32) {

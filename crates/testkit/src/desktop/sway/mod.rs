@@ -139,7 +139,7 @@ impl Session for Sway {
     }
 
     fn release(&self) {
-        sleep(BEAT);
+        sleep(Duration::from_millis(50));
         self.client.set_button(LEFT_BUTTON, false);
     }
 
