@@ -64,7 +64,7 @@ fn it_waits_for_a_first_output(mut desk: Desk) {
     desk.launch();
     desk.set_monitors(&[BOUNDS]);
     desk.wait_for_place(CORNER);
-    assert_eq!(desk.home.json("status")["renderer"], desk.renderer);
+    desk.wait_for_renderer(desk.renderer);
 }
 
 fn it_ends_cleanly_with_the_compositor(mut desk: Desk) {
