@@ -7,10 +7,10 @@ use std::sync::Arc;
 use deskimp_core::model::menu::{Kind, Menu};
 use deskimp_core::model::sprite::Sprite;
 use deskimp_pets::pet::codec;
-use image::RgbaImage;
 
 type EncodedIcon = (Arc<Sprite>, Vec<u8>);
 
+/// Each picture in the menu, with its PNG.
 #[derive(Default)]
 pub struct MenuIcons(Vec<EncodedIcon>);
 
@@ -32,17 +32,10 @@ impl MenuIcons {
             }
             if let Some(icon) = item.icon.as_ref().filter(|icon| self.png(icon).is_none()) {
                 let kept = known.extract_if(.., |(sprite, _)| Arc::ptr_eq(sprite, icon)).next();
-                self.0.extend(kept.or_else(|| Some((Arc::clone(icon), encode(icon)?))));
+                self.0.push(kept.unwrap_or_else(|| (Arc::clone(icon), codec::encode_sprite(icon))));
             }
         }
     }
-}
-
-fn encode(sprite: &Sprite) -> Option<Vec<u8>> {
-    let size = sprite.size();
-    let image =
-        RgbaImage::from_raw(size.width as u32, size.height as u32, sprite.to_straight_rgba())?;
-    Some(codec::encode_png(&image))
 }
 
 #[cfg(test)]

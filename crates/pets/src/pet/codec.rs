@@ -5,6 +5,7 @@
 
 use std::io::{BufRead, Cursor, Seek};
 
+use deskimp_core::model::sprite::Sprite;
 use image::codecs::jpeg::JpegDecoder;
 use image::codecs::png::{PngDecoder, PngEncoder};
 use image::codecs::webp::{WebPDecoder, WebPEncoder};
@@ -44,6 +45,13 @@ pub fn encode_png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Vec::new();
     image.write_with_encoder(PngEncoder::new(&mut bytes)).expect("our images fit in a PNG");
     bytes
+}
+
+/// Encodes a sprite as a PNG, with its transparent margins.
+pub fn encode_sprite(sprite: &Sprite) -> Vec<u8> {
+    let (width, height) = (sprite.size().width as u32, sprite.size().height as u32);
+    let image = RgbaImage::from_raw(width, height, sprite.to_straight_rgba());
+    encode_png(&image.expect("sized by the sprite"))
 }
 
 /// Encodes a lossless WebP.

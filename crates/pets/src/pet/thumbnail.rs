@@ -8,7 +8,6 @@ use deskimp_core::model::geometry::{Point, Rect, Size};
 use deskimp_core::model::sprite::{CLEAR, Sprite};
 use deskimp_os::private;
 use fast_image_resize::Resizer;
-use image::RgbaImage;
 
 use super::catalog::Entry;
 use super::frames::{crop, resize};
@@ -81,8 +80,5 @@ fn store(thumbnail: &Sprite, path: &Path, cache: &Path, most: usize) -> anyhow::
     if fs::read_dir(cache).is_ok_and(|files| files.count() >= most) {
         fs::remove_dir_all(cache)?;
     }
-    let Size { width, height } = thumbnail.size();
-    let image = RgbaImage::from_raw(width as u32, height as u32, thumbnail.to_straight_rgba())
-        .expect("sized by the sprite");
-    Ok(private::write(path, &codec::encode_png(&image))?)
+    Ok(private::write(path, &codec::encode_sprite(thumbnail))?)
 }
